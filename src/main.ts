@@ -1,8 +1,8 @@
+import { OutcomeError, outcomes } from "./base/outcome.ts";
+import { errorText } from "./base/text.ts";
 import { type Invocation, parseInvocation } from "./cli/program.ts";
-import { OutcomeError, outcomes } from "./outcome.ts";
 import { pendingDecision } from "./protocol/pending.ts";
 import { type Result, reportResult, startReport } from "./report/result.ts";
-import { errorText } from "./report/text.ts";
 
 const invocation: Invocation = parseInvocation(process.argv.slice(2), process.env);
 let finishing: boolean = false;

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { log } from "../report/log.ts";
+import { log } from "../base/log.ts";
 import type { Site } from "./site.ts";
 import type { Expected, Visit } from "./visit.ts";
 

@@ -1,9 +1,9 @@
 import { X509Certificate } from "node:crypto";
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
+import { invalid } from "../base/outcome.ts";
+import { readFileOrText } from "../base/user-file.ts";
 import type { Settings } from "../cli/settings.ts";
-import { readFileOrText } from "../cli/user-file.ts";
-import { invalid } from "../outcome.ts";
 
 /** Where and how to check. The URLs hold no password, so they can be shown. */
 export interface Site {

@@ -1,8 +1,8 @@
 import { createHash, hash } from "node:crypto";
 import { type Dispatcher, interceptors, request } from "undici";
+import { createAgent } from "../base/http-agent.ts";
+import { errorText } from "../base/text.ts";
 import type { Reply } from "../protocol/reply.ts";
-import { errorText } from "../report/text.ts";
-import { createAgent } from "./agent.ts";
 import type { Site } from "./site.ts";
 
 export type Visit =

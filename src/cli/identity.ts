@@ -1,5 +1,5 @@
 import { hostname } from "node:os";
-import { invalid } from "../outcome.ts";
+import { invalid } from "../base/outcome.ts";
 import { parseValue, required, type Settings } from "./settings.ts";
 import * as values from "./values.ts";
 

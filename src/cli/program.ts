@@ -1,5 +1,5 @@
 import { Command, CommanderError, Option } from "commander";
-import { invalid, outcomes } from "../outcome.ts";
+import { invalid, outcomes } from "../base/outcome.ts";
 import type { Output, Result } from "../report/result.ts";
 import { type CommandSpec, commands } from "./commands.ts";
 import { type Flag, type FlagName, flags, spelling } from "./flags.ts";

@@ -1,7 +1,7 @@
 import type * as z from "zod/mini";
+import { invalid } from "../base/outcome.ts";
+import { quote } from "../base/text.ts";
 import { type Job, readJob } from "../gitlab/job.ts";
-import { invalid } from "../outcome.ts";
-import { quote } from "../report/text.ts";
 import { type Flag, type FlagName, type FlagValues, flags, spelling, variable } from "./flags.ts";
 
 export interface Settings extends FlagValues {

@@ -1,9 +1,9 @@
+import { invalid } from "../base/outcome.ts";
 import { bindingOf, pipelineOf } from "../cli/identity.ts";
 import { parseValue, type Settings } from "../cli/settings.ts";
 import * as values from "../cli/values.ts";
-import { invalid } from "../outcome.ts";
 import type { Result } from "../report/result.ts";
-import { decide } from "./decide.ts";
+import { decide } from "../steps/decide.ts";
 
 export function run(settings: Settings): Promise<Result> {
   const { argument, reason } = settings;

@@ -1,14 +1,14 @@
 import prettyBytes from "pretty-bytes";
+import { type Outcome, OutcomeError } from "../base/outcome.ts";
+import { listSome, quote } from "../base/text.ts";
 import { checkSite, describeFinding } from "../check/poll.ts";
 import { type Site, siteOf } from "../check/site.ts";
 import { bindingOf } from "../cli/identity.ts";
 import type { Settings } from "../cli/settings.ts";
-import { type Outcome, OutcomeError } from "../outcome.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { type Server, withServer } from "../protocol/server.ts";
 import { rejection, resultOf } from "../report/causes.ts";
 import type { Result } from "../report/result.ts";
-import { listSome, quote } from "../report/text.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
 
 interface Finding {

@@ -2,7 +2,7 @@ import { bindingOf, reasonOf } from "../cli/identity.ts";
 import type { Settings } from "../cli/settings.ts";
 import { howTo } from "../report/phrases.ts";
 import type { Result } from "../report/result.ts";
-import { decide } from "./decide.ts";
+import { decide } from "../steps/decide.ts";
 
 export function run(settings: Settings): Promise<Result> {
   return decide(

@@ -1,3 +1,4 @@
+import { plural } from "../base/text.ts";
 import type { Settings } from "../cli/settings.ts";
 import { type Entry, parseEntry } from "../protocol/journal.ts";
 import type { Reply } from "../protocol/reply.ts";
@@ -5,7 +6,6 @@ import { type Server, withServer } from "../protocol/server.ts";
 import { rejection, resultOf } from "../report/causes.ts";
 import { historyTable } from "../report/listings.ts";
 import type { Result } from "../report/result.ts";
-import { plural } from "../report/text.ts";
 
 export async function run(settings: Settings): Promise<Result> {
   const request = { command: "history", limit: settings.limit };

@@ -1,11 +1,11 @@
+import { lines, quote } from "../base/text.ts";
 import { bindingOf, pipelineOf } from "../cli/identity.ts";
 import type { Settings } from "../cli/settings.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { unchanged } from "../report/phrases.ts";
 import type { Result } from "../report/result.ts";
-import { lines, quote } from "../report/text.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
-import { decide } from "./decide.ts";
+import { decide } from "../steps/decide.ts";
 
 export function run(settings: Settings): Promise<Result> {
   const { generation, adopt } = settings;

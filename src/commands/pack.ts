@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
+import { invalid } from "../base/outcome.ts";
+import { errorText, plural, quote } from "../base/text.ts";
 import { required, type Settings } from "../cli/settings.ts";
-import { invalid } from "../outcome.ts";
 import { type Passport, passportFormat, releaseName } from "../release/passport.ts";
 import { scanBuild } from "../release/scan.ts";
 import type { Result } from "../report/result.ts";
-import { errorText, plural, quote } from "../report/text.ts";
-import { originOf } from "./candidate.ts";
+import { originOf } from "../steps/candidate.ts";
 
 export async function run(settings: Settings): Promise<Result> {
   const path = required(settings.passport, "passport");

@@ -1,9 +1,11 @@
+import { log } from "../base/log.ts";
+import { outcomes } from "../base/outcome.ts";
+import { errorText, lines, plural } from "../base/text.ts";
 import { warmUpCheck } from "../check/poll.ts";
 import { requiredSite, type Site } from "../check/site.ts";
 import type { Settings } from "../cli/settings.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
 import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
-import { outcomes } from "../outcome.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { type Server, withServer } from "../protocol/server.ts";
 import type { Request } from "../protocol/wire.ts";
@@ -12,14 +14,12 @@ import { checkFrontPage } from "../release/layout.ts";
 import { recordsOf } from "../release/manifest.ts";
 import { rejection } from "../report/causes.ts";
 import { foretell, markDryRun } from "../report/dry-run.ts";
-import { log } from "../report/log.ts";
 import { howTo, howToUndo } from "../report/phrases.ts";
 import type { Result } from "../report/result.ts";
-import { errorText, lines, plural } from "../report/text.ts";
 import { withTransfer } from "../report/transfer.ts";
-import { type Candidate, candidateOf, readBuild, requestFor } from "./candidate.ts";
-import { type Conclusion, checkFields, conclude } from "./conclude.ts";
-import { type Delivery, deliver } from "./deliver.ts";
+import { type Candidate, candidateOf, readBuild, requestFor } from "../steps/candidate.ts";
+import { type Conclusion, checkFields, conclude } from "../steps/conclude.ts";
+import { type Delivery, deliver } from "../steps/deliver.ts";
 import { rollBack } from "./rollback.ts";
 
 export async function run(given: Settings): Promise<Result> {

@@ -1,13 +1,13 @@
+import { invalid } from "../base/outcome.ts";
 import { requiredSite } from "../check/site.ts";
 import { bindingOf, reasonOf } from "../cli/identity.ts";
 import type { Settings } from "../cli/settings.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
-import { invalid } from "../outcome.ts";
 import { type Server, withServer } from "../protocol/server.ts";
 import { rejection, resultOf } from "../report/causes.ts";
 import { unchanged } from "../report/phrases.ts";
 import type { Result } from "../report/result.ts";
-import { checkFields, conclude } from "./conclude.ts";
+import { checkFields, conclude } from "../steps/conclude.ts";
 
 export async function run(settings: Settings): Promise<Result> {
   const [mode, ...others] = (["finish", "keep", "restore"] as const).filter((name): boolean => settings[name]);

@@ -1,10 +1,10 @@
+import { quote } from "../base/text.ts";
 import { reasonOf } from "../cli/identity.ts";
 import { required, type Settings } from "../cli/settings.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { unchanged } from "../report/phrases.ts";
 import type { Result } from "../report/result.ts";
-import { quote } from "../report/text.ts";
-import { decide } from "./decide.ts";
+import { decide } from "../steps/decide.ts";
 
 export function run(settings: Settings): Promise<Result> {
   const request = {

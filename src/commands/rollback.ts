@@ -7,7 +7,7 @@ import { type Server, withServer } from "../protocol/server.ts";
 import { rejection } from "../report/causes.ts";
 import { foretell, markDryRun } from "../report/dry-run.ts";
 import type { Result } from "../report/result.ts";
-import { type Conclusion, checkFields, conclude } from "./conclude.ts";
+import { type Conclusion, checkFields, conclude } from "../steps/conclude.ts";
 
 export async function run(given: Settings): Promise<Result> {
   const own = given.expect ?? (given.job.pipelineId && pipelineOf(given)?.toString());

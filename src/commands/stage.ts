@@ -4,8 +4,8 @@ import { rejection, resultOf } from "../report/causes.ts";
 import { howTo, unchanged } from "../report/phrases.ts";
 import type { Result } from "../report/result.ts";
 import { withTransfer } from "../report/transfer.ts";
-import { candidateOf, requestFor } from "./candidate.ts";
-import { deliver } from "./deliver.ts";
+import { candidateOf, requestFor } from "../steps/candidate.ts";
+import { deliver } from "../steps/deliver.ts";
 
 export async function run(given: Settings): Promise<Result> {
   const candidate = candidateOf(given);

@@ -1,3 +1,4 @@
+import { lines, quote } from "../base/text.ts";
 import type { Settings } from "../cli/settings.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { type Server, withServer } from "../protocol/server.ts";
@@ -5,7 +6,6 @@ import { parseStoredPassport } from "../release/passport.ts";
 import { rejection, resultOf } from "../report/causes.ts";
 import { type ListedRelease, releaseTable } from "../report/listings.ts";
 import type { Result } from "../report/result.ts";
-import { lines, quote } from "../report/text.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
 
 export async function run(settings: Settings): Promise<Result> {

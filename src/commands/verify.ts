@@ -1,3 +1,4 @@
+import { lines } from "../base/text.ts";
 import { checkSite, describeFinding } from "../check/poll.ts";
 import { siteOf } from "../check/site.ts";
 import type { Settings } from "../cli/settings.ts";
@@ -5,8 +6,7 @@ import type { Reply } from "../protocol/reply.ts";
 import { type Server, withServer } from "../protocol/server.ts";
 import { describeDamage, rejection, resultOf } from "../report/causes.ts";
 import type { Result } from "../report/result.ts";
-import { lines } from "../report/text.ts";
-import { watchForSwitch } from "./conclude.ts";
+import { watchForSwitch } from "../steps/conclude.ts";
 
 export function run(settings: Settings): Promise<Result> {
   const site = siteOf(settings);

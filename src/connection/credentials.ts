@@ -1,5 +1,5 @@
-import { readFileOrText } from "../cli/user-file.ts";
-import { invalid, type OutcomeError } from "../outcome.ts";
+import { invalid, type OutcomeError } from "../base/outcome.ts";
+import { readFileOrText } from "../base/user-file.ts";
 
 const publicKey: RegExp = /(^|\s)(ssh-|ecdsa-|sk-)\S+\s+AAAA/;
 

@@ -1,5 +1,5 @@
+import { OutcomeError } from "../base/outcome.ts";
 import type { Job } from "../gitlab/job.ts";
-import { OutcomeError } from "../outcome.ts";
 import { damagedKey } from "./credentials.ts";
 import type { Route } from "./launch.ts";
 import type { Ending } from "./session.ts";

@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { execa, type ResultPromise } from "execa";
+import { logHook } from "../base/log.ts";
 import { serverScript } from "../protocol/script.ts";
 import { encodeRequest, FrameReader, type Frames, protocolVersion } from "../protocol/wire.ts";
-import { logHook } from "../report/log.ts";
 import { type Launch, prepareLaunch, type Route } from "./launch.ts";
 
 /** How a session ended. */

@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import { posix, resolve } from "node:path";
-import { invalid } from "../outcome.ts";
-import { quote } from "../report/text.ts";
+import { invalid } from "../base/outcome.ts";
+import { quote } from "../base/text.ts";
 
 export interface Host {
   name: string;

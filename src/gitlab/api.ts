@@ -1,7 +1,7 @@
 import { interceptors, request } from "undici";
-import { createAgent } from "../check/agent.ts";
-import { readUserFile } from "../cli/user-file.ts";
-import { parseJson } from "../protocol/json.ts";
+import { createAgent } from "../base/http-agent.ts";
+import { parseJson } from "../base/json.ts";
+import { readUserFile } from "../base/user-file.ts";
 import type { Job } from "./job.ts";
 
 export interface Answer {

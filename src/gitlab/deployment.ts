@@ -1,6 +1,6 @@
+import { log } from "../base/log.ts";
+import { errorText } from "../base/text.ts";
 import type { Reply } from "../protocol/reply.ts";
-import { log } from "../report/log.ts";
-import { errorText } from "../report/text.ts";
 import type { Job } from "./job.ts";
 
 /** Makes GitLab's environment page show the live commit. A failure here changes no outcome. */

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import { invalid, OutcomeError } from "../outcome.ts";
-import { log } from "../report/log.ts";
-import { errorText, quote } from "../report/text.ts";
+import { log } from "../base/log.ts";
+import { invalid, OutcomeError } from "../base/outcome.ts";
+import { errorText, quote } from "../base/text.ts";
 import type { Job } from "./job.ts";
 
 const branchSchema = z.object({ name: z.string(), protected: z.boolean(), commit: z.object({ id: z.string() }) });

@@ -1,8 +1,8 @@
 import { gunzipSync } from "node:zlib";
 import * as z from "zod/mini";
-import { type Outcome, outcomes } from "../outcome.ts";
+import { parseJson } from "../base/json.ts";
+import { type Outcome, outcomes } from "../base/outcome.ts";
 import { type Passport, parseStoredPassport } from "../release/passport.ts";
-import { parseJson } from "./json.ts";
 import type { Frames } from "./wire.ts";
 
 type Field<Value> = z.ZodMiniType<Value>;

@@ -1,13 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import { log } from "../base/log.ts";
+import { OutcomeError } from "../base/outcome.ts";
+import { errorText } from "../base/text.ts";
 import { whoOf } from "../cli/identity.ts";
 import type { Settings } from "../cli/settings.ts";
 import { diagnose, isPassing, lastWords } from "../connection/diagnose.ts";
 import { type Route, routeOf } from "../connection/launch.ts";
 import { Session, SessionEnded } from "../connection/session.ts";
-import { OutcomeError } from "../outcome.ts";
-import { log } from "../report/log.ts";
-import { errorText } from "../report/text.ts";
 import { pendingDecision } from "./pending.ts";
 import { parseReply, type Reply } from "./reply.ts";
 import { encodeRequest, type Request } from "./wire.ts";

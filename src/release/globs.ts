@@ -1,7 +1,7 @@
 import type Picomatch from "picomatch";
+import { invalid } from "../base/outcome.ts";
+import { quote } from "../base/text.ts";
 import type { Settings } from "../cli/settings.ts";
-import { invalid } from "../outcome.ts";
-import { quote } from "../report/text.ts";
 
 /**
  * One pattern for all the globs, which JavaScript and `grep -P` read alike. As in .gitignore, a glob

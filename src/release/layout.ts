@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
+import { invalid } from "../base/outcome.ts";
+import { quote } from "../base/text.ts";
 import type { Settings } from "../cli/settings.ts";
-import { invalid } from "../outcome.ts";
-import { quote } from "../report/text.ts";
 import { globMatcher } from "./globs.ts";
 import { hasPrivateName } from "./private.ts";
 import type { Link, Tree } from "./walk.ts";

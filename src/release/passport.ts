@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
-import { readUserFile } from "../cli/user-file.ts";
-import { invalid } from "../outcome.ts";
-import { parseJson } from "../protocol/json.ts";
-import { quote } from "../report/text.ts";
+import { parseJson } from "../base/json.ts";
+import { invalid } from "../base/outcome.ts";
+import { quote } from "../base/text.ts";
+import { readUserFile } from "../base/user-file.ts";
 
 export const passportFormat: number = 1;
 

@@ -1,6 +1,6 @@
 import { closeSync, openSync, readSync } from "node:fs";
-import { invalid } from "../outcome.ts";
-import { quote } from "../report/text.ts";
+import { invalid } from "../base/outcome.ts";
+import { quote } from "../base/text.ts";
 import type { File, Tree } from "./walk.ts";
 
 export interface Range {

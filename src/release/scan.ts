@@ -1,13 +1,13 @@
 import { createHash, hash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { basename, dirname, relative } from "node:path";
+import { invalid, OutcomeError } from "../base/outcome.ts";
+import { Pace } from "../base/pace.ts";
+import { Progress } from "../base/progress.ts";
+import { errorText } from "../base/text.ts";
 import type { Settings } from "../cli/settings.ts";
-import { invalid, OutcomeError } from "../outcome.ts";
-import { Progress } from "../report/progress.ts";
-import { errorText } from "../report/text.ts";
 import { globMatcher } from "./globs.ts";
 import { digestOf } from "./manifest.ts";
-import { Pace } from "./pace.ts";
 import { holdsPrivateKey } from "./private.ts";
 import { pieceBytes, readPieces, readWhole } from "./read.ts";
 import { type File, type Filter, refusePrivate, type Tree, walk } from "./walk.ts";

@@ -1,8 +1,8 @@
 import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from "node:fs";
 import { posix, resolve } from "node:path";
-import { invalid } from "../outcome.ts";
-import { errorText, listSome, quote } from "../report/text.ts";
-import { Pace } from "./pace.ts";
+import { invalid } from "../base/outcome.ts";
+import { Pace } from "../base/pace.ts";
+import { errorText, listSome, quote } from "../base/text.ts";
 import { hasPrivateName } from "./private.ts";
 
 export const limits = { entries: 1_000_000, bytes: 100e9, pathBytes: 3000 } as const;

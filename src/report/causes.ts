@@ -1,10 +1,10 @@
+import { lines, listSome, quote } from "../base/text.ts";
 import { bindingOf, defaultStream } from "../cli/identity.ts";
 import type { Settings } from "../cli/settings.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { protocolVersion } from "../protocol/wire.ts";
 import { howTo, howToUndo, unchanged } from "./phrases.ts";
 import type { Result } from "./result.ts";
-import { lines, listSome, quote } from "./text.ts";
 import { describeUnsettled, howToInit, howToMakeLink } from "./unsettled.ts";
 
 type Sentence = (reply: Reply, settings: Settings) => string;

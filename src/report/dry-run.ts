@@ -1,10 +1,10 @@
+import { lines } from "../base/text.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { compare } from "../release/changes.ts";
 import { type ManifestRecord, parseManifest } from "../release/manifest.ts";
 import { resultOf } from "./causes.ts";
 import { changeTable } from "./listings.ts";
 import type { Result } from "./result.ts";
-import { lines } from "./text.ts";
 
 /** The result of a dry run that the server would have admitted. `build` is for one that is not on the server. */
 export function foretell(reply: Reply, build?: Iterable<ManifestRecord>, isKept?: (path: string) => boolean): Result {

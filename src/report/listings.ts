@@ -1,7 +1,7 @@
+import { table } from "../base/text.ts";
 import type { Entry } from "../protocol/journal.ts";
 import type { Changes } from "../release/changes.ts";
 import type { Passport } from "../release/passport.ts";
-import { table } from "./text.ts";
 
 export interface ListedRelease extends Partial<Passport> {
   release: string;

@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
-import { invalid, type Outcome } from "../outcome.ts";
-import { errorText, printable, quote } from "./text.ts";
+import { invalid, type Outcome } from "../base/outcome.ts";
+import { errorText, printable, quote } from "../base/text.ts";
 
 export type Check = "live" | "cached" | "superseded" | "failed" | "skipped";
 

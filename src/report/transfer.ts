@@ -1,6 +1,6 @@
 import prettyBytes from "pretty-bytes";
+import { lines, plural } from "../base/text.ts";
 import type { Result } from "./result.ts";
-import { lines, plural } from "./text.ts";
 
 export interface Transfer {
   files: number;

@@ -1,8 +1,8 @@
+import { lines, quote, table } from "../base/text.ts";
 import type { Settings } from "../cli/settings.ts";
 import { parseEntry } from "../protocol/journal.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { howTo } from "./phrases.ts";
-import { lines, quote, table } from "./text.ts";
 
 const headlines: Record<string, string> = {
   uninitialised: "The root is uninitialised: pawl has no state there, or its counter is missing or unreadable.",

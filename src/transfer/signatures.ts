@@ -1,4 +1,4 @@
-import { Pace } from "../release/pace.ts";
+import { Pace } from "../base/pace.ts";
 import { readWhole } from "../release/read.ts";
 import type { File, Tree } from "../release/walk.ts";
 import { type Signature, sign } from "./blocks.ts";

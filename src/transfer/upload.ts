@@ -1,8 +1,8 @@
+import { Progress } from "../base/progress.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { Upload } from "../protocol/server.ts";
 import { readPieces } from "../release/read.ts";
 import type { File, Tree } from "../release/walk.ts";
-import { Progress } from "../report/progress.ts";
 import { hasZstd, sendArchive, sendPlain } from "./compress.ts";
 import { type Plan, planTransfer } from "./plan.ts";
 import { copyRecipe, patchRecipes } from "./recipes.ts";

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { OutcomeError } from "../../src/base/outcome.ts";
 import { parseTarget } from "../../src/connection/target.ts";
-import { OutcomeError } from "../../src/outcome.ts";
 
 test.for([
   ["deploy@vps.example.com:/srv/site", { user: "deploy", name: "vps.example.com" }, "/srv/site"],

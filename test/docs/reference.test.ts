@@ -2,9 +2,9 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
+import { outcomes } from "../../src/base/outcome.ts";
 import { commands } from "../../src/cli/commands.ts";
 import { flags, spelling, variable } from "../../src/cli/flags.ts";
-import { outcomes } from "../../src/outcome.ts";
 import { limits } from "../../src/release/walk.ts";
 
 const top = join(import.meta.dirname, "../..");

@@ -1,8 +1,8 @@
+import { log } from "../base/log.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { Server } from "../protocol/server.ts";
 import type { Request } from "../protocol/wire.ts";
 import { checkFrontPage } from "../release/layout.ts";
-import { log } from "../report/log.ts";
 import type { Transfer } from "../report/transfer.ts";
 import { type Candidate, readBuild } from "./candidate.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
-import { invalid } from "../outcome.ts";
-import { errorText, quote } from "../report/text.ts";
+import { invalid } from "./outcome.ts";
+import { errorText, quote } from "./text.ts";
 
 const maxBytes: number = 16 * 2 ** 20;
 

@@ -1,12 +1,12 @@
+import { invalid, OutcomeError } from "../base/outcome.ts";
+import { quote } from "../base/text.ts";
 import { bindingOf, defaultStream, pipelineOf } from "../cli/identity.ts";
 import { required, type Settings } from "../cli/settings.ts";
-import { invalid, OutcomeError } from "../outcome.ts";
 import type { Request } from "../protocol/wire.ts";
 import { assetPattern } from "../release/globs.ts";
 import { checkLayout, sharedOf, webRootOf } from "../release/layout.ts";
 import { type Passport, readPassport } from "../release/passport.ts";
 import { type Build, scanBuild } from "../release/scan.ts";
-import { quote } from "../report/text.ts";
 
 export type Origin = Omit<Passport, "format" | "release" | "digest">;
 

@@ -1,3 +1,5 @@
+import { log } from "../base/log.ts";
+import { lines } from "../base/text.ts";
 import { checkSite, describeFinding, type Finding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import { whoOf } from "../cli/identity.ts";
@@ -5,9 +7,7 @@ import type { Settings } from "../cli/settings.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { Server } from "../protocol/server.ts";
 import { resultOf } from "../report/causes.ts";
-import { log } from "../report/log.ts";
 import type { Result } from "../report/result.ts";
-import { lines } from "../report/text.ts";
 
 export interface Conclusion {
   result: Result;
