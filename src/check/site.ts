@@ -3,7 +3,16 @@ import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { invalid } from "../base/outcome.ts";
 import { readFileOrText } from "../base/user-file.ts";
-import type { Settings } from "../cli/settings.ts";
+
+/** The flags that say where and how to check. */
+export interface CheckOptions {
+  url?: string | undefined;
+  noCheck: boolean;
+  checkTimeout: number;
+  checkPath?: string | undefined;
+  checkAuth?: string | undefined;
+  checkCa?: string | undefined;
+}
 
 /** Where and how to check. The URLs hold no password, so they can be shown. */
 export interface Site {
@@ -17,16 +26,16 @@ export interface Site {
 }
 
 /** For commands that can move `current`: gives undefined only for an explicit --no-check. */
-export function requiredSite(settings: Settings): Site | undefined {
-  if (!settings.url && !settings.noCheck && !settings.dryRun) {
+export function requiredSite(options: CheckOptions & { dryRun?: boolean }): Site | undefined {
+  if (!options.url && !options.noCheck && !options.dryRun) {
     throw invalid(
       "pawl checks what visitors get after each switch.\nPass --url with the site's address (PAWL_URL), or --no-check.",
     );
   }
-  return siteOf(settings);
+  return siteOf(options);
 }
 
-export function siteOf({ url, noCheck, checkPath, checkAuth, checkCa, checkTimeout }: Settings): Site | undefined {
+export function siteOf({ url, noCheck, checkPath, checkAuth, checkCa, checkTimeout }: CheckOptions): Site | undefined {
   if (!url || noCheck) return undefined;
   // A URL parser would take such a user for the host, and the password for a port and a path, which get shown.
   if (/^\w+:\/\/[^/@]*:\d*\/.*[^/]@/.test(url)) {

@@ -2,14 +2,20 @@ import { createHash, hash } from "node:crypto";
 import { type Dispatcher, interceptors, request } from "undici";
 import { createAgent } from "../base/http-agent.ts";
 import { errorText } from "../base/text.ts";
-import type { Reply } from "../protocol/reply.ts";
 import type { Site } from "./site.ts";
 
 export type Visit =
   { check: "live" } | { check: "cached"; headers: string } | { check: "failed"; problem: string; answered?: true };
 
 /** What the server said of its live release. */
-export type Expected = Partial<Pick<Reply, "live" | "marker" | "marker_body" | "page" | "previous_page">>;
+export interface Expected {
+  live?: string | undefined;
+  marker?: string | undefined;
+  marker_body?: string | undefined;
+  /** The SHA-256 of the checked page's file, in this release and in the one that it replaced. */
+  page?: string | undefined;
+  previous_page?: string | undefined;
+}
 
 interface Page {
   status: number;
