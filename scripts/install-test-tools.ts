@@ -4,6 +4,7 @@ await installPackages([
   "acl",
   "busybox",
   "capistrano",
+  "e2fsprogs",
   "fish",
   "git",
   "mmdebstrap",

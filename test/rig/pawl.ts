@@ -35,8 +35,11 @@ export function scratch() {
   return dir;
 }
 
-/** A root for one test: behind `sshd` if given, else local, and initialised at generation 0 unless `init` is false. */
-export async function makeSite({ sshd, init = true, env = {}, root } = {}) {
+/**
+ * A root for one test: behind `sshd` if given, else local, and initialised at generation 0 unless `init` is false.
+ * `view` says where the test finds a path of the server. The script runs as the tests do: see also `makeUserSite`.
+ */
+export async function makeSite({ sshd, init = true, env = {}, root, view = (path) => path } = {}) {
   const dir = scratch();
   root ??= join(dir, "root");
   const access = sshd
@@ -48,7 +51,7 @@ export async function makeSite({ sshd, init = true, env = {}, root } = {}) {
     root,
     /** Tests may change these. Unset PAWL_NO_CHECK to check a URL. */
     env: { ...access, PAWL_NO_CHECK: "true", ...env },
-    path: (...parts) => join(root, ...parts),
+    path: (...parts) => view(join(root, ...parts)),
     run: (...args) => pawl(args, { env: site.env }),
     build: (tree) => writeTree(join(dir, `build-${++builds}`), tree),
     /** Publishes `tree`, by default one page that holds the pipeline id. */

@@ -16,8 +16,12 @@ const bash = execFileSync("bash", ["-c", 'printf %s "$BASH"'], { encoding: "utf8
  * Runs the server script on `input`, without the client, in a process group of its own. `prelude` is Bash that runs
  * first, and can talk to `control` on descriptor 3. Gives the replies, with a key's values joined by spaces.
  */
-export async function runScript(input, { prelude = "", control = (socket) => socket.resume(), env = {} } = {}) {
-  const child = spawn(bash, ["--norc", "-c", `${prelude}\n${script}`], {
+export async function runScript(
+  input,
+  { prelude = "", control = (socket) => socket.resume(), env = {}, prefix = [] } = {},
+) {
+  const [file, ...args] = [...prefix, bash, "--norc", "-c", `${prelude}\n${script}`];
+  const child = spawn(file, args, {
     detached: true,
     env: { PATH: process.env.PATH, HOME: "/nonexistent", ...env },
     stdio: ["pipe", "pipe", "ignore", "pipe"],
@@ -43,13 +47,15 @@ export function ask(site, ...requests) {
   const id = () => randomBytes(16).toString("hex");
   const hello = { command: "hello", protocol: protocolVersion, token: id(), root: site.root };
   const filled = requests.map((request) => ({ op: id(), lock_timeout: 60, keep: 1000, reason: "test", ...request }));
-  return runScript([hello, ...filled].map(encodeRequest).join(""), { env: site.env });
+  return runScript([hello, ...filled].map(encodeRequest).join(""), { env: site.env, prefix: site.prefix });
 }
 
 /** Runs a command on a local site, and gives what it sent to the script, for `runScript` to replay. */
 export async function record(site, args) {
   const dir = scratch();
-  writeTree(dir, { bash: { executable: `#!/bin/sh\ntee '${dir}/input' | '${bash}' "$@"\n` } });
+  writeTree(dir, {
+    bash: { executable: `#!/bin/sh\ntee '${dir}/input' | ${site.prefix?.join(" ") ?? ""} '${bash}' "$@"\n` },
+  });
   const result = await pawl(args, { env: { ...site.env, PATH: `${dir}:${process.env.PATH}` } });
   expect(result.exitCode, result.message).toBe(0);
   const sent = readFileSync(join(dir, "input"));
