@@ -3,19 +3,25 @@ import { log } from "./log.ts";
 
 const barWidth: number = 30;
 
-/** A bar on a terminal. Elsewhere a line every few seconds, in a collapsible section of GitLab's log. */
+/**
+ * A bar on a terminal. Elsewhere a line every few seconds, in a collapsible section of GitLab's log.
+ * Tasks that run at once may share it: it shows their sum, from the first `begin` to the last `end`.
+ */
 export class Progress {
-  private readonly total: number;
   private readonly interval: number = process.stderr.isTTY ? 100 : 3000;
+  private tasks: number = 0;
+  private total: number = 0;
   private done: number = 0;
-  private next: number = performance.now() + this.interval;
+  private next: number = 0;
 
-  constructor(
-    private readonly title: string,
-    files: readonly { size: number }[],
-  ) {
-    this.total = files.reduce((sum: number, file: { size: number }): number => sum + file.size, 0);
-    this.section("start", `[collapsed=true]\r\x1b[0K${title} (${prettyBytes(this.total)})\n`);
+  constructor(private readonly title: string) {}
+
+  /** Call `end` in a `finally`, or an error would be printed inside the collapsed section. */
+  begin(files: readonly { size: number }[]): void {
+    for (const { size } of files) this.total += size;
+    if (this.tasks++ > 0) return;
+    this.next = performance.now() + this.interval;
+    this.section("start", `[collapsed=true]\r\x1b[0K${this.title} (${prettyBytes(this.total)})\n`);
   }
 
   advance(bytes: number): void {
@@ -29,6 +35,9 @@ export class Progress {
   }
 
   end(): void {
+    if (--this.tasks > 0) return;
+    this.total = 0;
+    this.done = 0;
     if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
     this.section("end", "\r\x1b[0K\n");
   }

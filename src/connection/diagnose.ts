@@ -1,9 +1,13 @@
 import { OutcomeError } from "../base/outcome.ts";
-import type { Job } from "../gitlab/job.ts";
 import { damagedKey } from "./credentials.ts";
 import type { Route } from "./launch.ts";
-import type { Ending } from "./session.ts";
 import type { Host } from "./target.ts";
+
+/** How ssh, or a local bash, ended. */
+export interface Exit {
+  exitCode: number | undefined;
+  stderr: string;
+}
 
 // ssh exits with 255 for every failure, so its own words, which are never translated, are all there is to go by.
 const badHostKey: RegExp = /Host key verification failed/;
@@ -12,44 +16,44 @@ const badConfig: RegExp = /bad configuration options|Bad owner or permissions on
 const chatter: RegExp = /^(Authenticated to |Transferred: |Bytes per second|OpenSSH_|@@@|\s*$)/;
 
 /** Whether trying again could help: the network failed, and neither side refused the other. */
-export function isPassing({ exitCode, stderr }: Ending): boolean {
+export function isPassing({ exitCode, stderr }: Exit): boolean {
   return exitCode === 255 && ![badHostKey, refusedKey, badConfig].some((words): boolean => words.test(stderr));
 }
 
 /** Explains a session that ended before the server script could run. */
-export function diagnose(ending: Ending, route: Route, job: Job): OutcomeError {
-  const { stderr, exitCode } = ending;
+export function diagnose(exit: Exit, route: Route, inCi: boolean): OutcomeError {
+  const { stderr, exitCode } = exit;
   const fail = (topic: string, message: string): OutcomeError =>
     new OutcomeError("failed", `${message}\nThe site did not change.`, topic);
   if (route.host && exitCode !== undefined && exitCode !== 255) {
     return fail(
       "tools",
-      `The login worked, but pawl's script did not start (exit code ${exitCode}).${lastWords(ending)}\nThe server needs bash, and the user a login shell that leaves stdin alone. A restricted key must run pawl's server script.`,
+      `The login worked, but pawl's script did not start (exit code ${exitCode}).${lastWords(exit)}\nThe server needs bash, and the user a login shell that leaves stdin alone. A restricted key must run pawl's server script.`,
     );
   }
   if (stderr.includes('Load key "key": ')) return damagedKey();
   const isRefusal = refusedKey.test(stderr) || (badHostKey.test(stderr) && !route.knownHosts);
-  if (isRefusal && !route.key && job.pipelineId) {
-    return new OutcomeError("invalid", emptyVariable("PAWL_SSH_KEY") + lastWords(ending), "--ssh-key");
+  if (isRefusal && !route.key && inCi) {
+    return new OutcomeError("invalid", emptyVariable("PAWL_SSH_KEY") + lastWords(exit), "--ssh-key");
   }
   if (route.host && badHostKey.test(stderr)) {
-    const hint = !route.knownHosts && job.pipelineId ? `\n${emptyVariable("PAWL_KNOWN_HOSTS")}` : "";
+    const hint = !route.knownHosts && inCi ? `\n${emptyVariable("PAWL_KNOWN_HOSTS")}` : "";
     return fail("--known-hosts", explainHostKey(stderr, route.host) + hint);
   }
   if (refusedKey.test(stderr)) {
     return fail(
       "--ssh-key",
-      `The server refused the key.${lastWords(ending)}\nCheck the target's user, and that the key's public half is in that user's ~/.ssh/authorized_keys.`,
+      `The server refused the key.${lastWords(exit)}\nCheck the target's user, and that the key's public half is in that user's ~/.ssh/authorized_keys.`,
     );
   }
   const cure = badConfig.test(stderr)
     ? "Mend that file of ssh's configuration."
     : "Check the target's host and port, and the firewall.";
-  return fail("connection", `Could not connect to the server.${lastWords(ending)}\n${cure}`);
+  return fail("connection", `Could not connect to the server.${lastWords(exit)}\n${cure}`);
 }
 
 /** The end of what ssh or the server's tools said, indented on lines of its own. */
-export function lastWords({ stderr }: Ending): string {
+export function lastWords({ stderr }: Exit): string {
   const lines = [...new Set(stderr.split(/\r?\n/))].filter((line: string): boolean => !chatter.test(line));
   const shown = lines.length > 6 ? [...lines.slice(0, 3), "…", ...lines.slice(-3)] : lines;
   return shown.map((line: string): string => `\n  | ${line.slice(0, 400)}`).join("");

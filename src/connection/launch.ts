@@ -1,9 +1,15 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { required, type Settings } from "../cli/settings.ts";
 import { readKnownHosts, readPrivateKey } from "./credentials.ts";
 import { type Host, parseHost, parseTarget, type Target } from "./target.ts";
+
+export interface RouteOptions {
+  sshKey?: string;
+  knownHosts?: string;
+  jump?: string;
+  connectTimeout: number;
+}
 
 /** Everything needed to reach the server, checked before any connection is made. */
 export interface Route extends Target {
@@ -24,16 +30,16 @@ export interface Launch {
 // Reads the server script from stdin. Quoted, it means the same to sh, bash, zsh, fish and tcsh.
 const bootstrap: string = 'LC_ALL=C; read -r n && read -r -N "$n" s && eval "$s"';
 
-export function routeOf(settings: Settings): Route {
-  const target = parseTarget(required(settings.target, "target"));
-  const { sshKey, knownHosts, jump }: Partial<Settings> = target.host ? settings : {};
+export function routeOf(targetText: string, options: RouteOptions): Route {
+  const target = parseTarget(targetText);
+  const { sshKey, knownHosts, jump }: Partial<RouteOptions> = target.host ? options : {};
   if (jump) parseHost(jump, "jump host");
   return {
     ...target,
     key: sshKey && readPrivateKey(sshKey),
     knownHosts: knownHosts && readKnownHosts(knownHosts),
     jump,
-    timeout: settings.connectTimeout,
+    timeout: options.connectTimeout,
   };
 }
 

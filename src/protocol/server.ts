@@ -4,7 +4,7 @@ import { log } from "../base/log.ts";
 import { OutcomeError } from "../base/outcome.ts";
 import { errorText } from "../base/text.ts";
 import { whoOf } from "../cli/identity.ts";
-import type { Settings } from "../cli/settings.ts";
+import { required, type Settings } from "../cli/settings.ts";
 import { diagnose, isPassing, lastWords } from "../connection/diagnose.ts";
 import { type Route, routeOf } from "../connection/launch.ts";
 import { Session, SessionEnded } from "../connection/session.ts";
@@ -20,7 +20,7 @@ const workSeconds: number = 1800;
 
 /** Runs `use` with a server that connects when first asked, and ends the connection afterwards. */
 export async function withServer<Value>(settings: Settings, use: (server: Server) => Promise<Value>): Promise<Value> {
-  const server = new Server(settings, routeOf(settings));
+  const server = new Server(settings, routeOf(required(settings.target, "target"), settings));
   try {
     return await use(server);
   } finally {
@@ -112,7 +112,7 @@ export class Server {
         // An upload can be read only once.
         const delay = upload ? undefined : retryDelays[attempt];
         if (this.closed || delay === undefined || !isPassing(error.ending))
-          throw diagnose(error.ending, this.route, job);
+          throw diagnose(error.ending, this.route, job.pipelineId !== undefined);
         log.warn(`Could not connect; trying again.${lastWords(error.ending)}`);
         await sleep(delay);
       }

@@ -1,7 +1,11 @@
 import type Picomatch from "picomatch";
 import { invalid } from "../base/outcome.ts";
 import { quote } from "../base/text.ts";
-import type { Settings } from "../cli/settings.ts";
+
+export interface AssetOptions {
+  keepAssets: readonly string[];
+  exclude: readonly string[];
+}
 
 /**
  * One pattern for all the globs, which JavaScript and `grep -P` read alike. As in .gitignore, a glob
@@ -13,7 +17,7 @@ export function globPattern(globs: readonly string[]): string | undefined {
 }
 
 /** The assets to keep: what the build leaves out does not come back from the last release. */
-export function assetPattern({ keepAssets, exclude }: Settings): string | undefined {
+export function assetPattern({ keepAssets, exclude }: AssetOptions): string | undefined {
   const [wanted, unwanted] = [globPattern(keepAssets), globPattern(exclude)];
   return wanted && unwanted ? `^(?!${unwanted})(?:${wanted})` : wanted;
 }

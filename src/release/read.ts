@@ -9,40 +9,46 @@ export interface Range {
 }
 
 export const pieceBytes: number = 2 ** 20;
-const scratch: Buffer = Buffer.allocUnsafeSlow(pieceBytes + 1);
 
-/** A file's content in pieces. Each is valid only until the next is read, from any file. */
-export function* readPieces(tree: Tree, file: File): Generator<Buffer> {
-  const descriptor = openSync(`${tree.directory}/${file.path}`, "r");
-  try {
-    let left = file.size;
-    do {
-      const expected = Math.min(left, pieceBytes);
-      // Asking for one byte more than is left shows a file that has grown.
-      if (readSync(descriptor, scratch, 0, expected + Number(expected === left), null) !== expected)
-        throw changed(file);
-      left -= expected;
-      yield scratch.subarray(0, expected);
-    } while (left > 0);
-  } finally {
-    closeSync(descriptor);
+/** Reads a build's files through one buffer, so each stream needs a reader of its own. */
+export class Reader {
+  private readonly buffer: Buffer = Buffer.allocUnsafeSlow(pieceBytes + 1);
+
+  constructor(private readonly tree: Tree) {}
+
+  /** A file's content in pieces. Each is valid only until this reader's next read. */
+  *pieces(file: File): Generator<Buffer> {
+    const descriptor = openSync(`${this.tree.directory}/${file.path}`, "r");
+    try {
+      let left = file.size;
+      do {
+        const expected = Math.min(left, pieceBytes);
+        // Asking for one byte more than is left shows a file that has grown.
+        if (readSync(descriptor, this.buffer, 0, expected + Number(expected === left), null) !== expected)
+          throw changed(file);
+        left -= expected;
+        yield this.buffer.subarray(0, expected);
+      } while (left > 0);
+    } finally {
+      closeSync(descriptor);
+    }
   }
-}
 
-/** The whole of a file of modest size, valid only until the next read. */
-export function readWhole(tree: Tree, file: File): Buffer {
-  if (file.size <= pieceBytes) return [...readPieces(tree, file)][0] as Buffer;
-  return Buffer.concat(Array.from(readPieces(tree, file), (piece: Buffer): Buffer => Buffer.from(piece)));
-}
+  /** The whole of a file of modest size, valid only until this reader's next read. */
+  whole(file: File): Buffer {
+    if (file.size <= pieceBytes) return [...this.pieces(file)][0] as Buffer;
+    return Buffer.concat(Array.from(this.pieces(file), (piece: Buffer): Buffer => Buffer.from(piece)));
+  }
 
-export function readRange(tree: Tree, file: File, { offset, length }: Range): Buffer {
-  const bytes = Buffer.allocUnsafe(length);
-  const descriptor = openSync(`${tree.directory}/${file.path}`, "r");
-  try {
-    if (readSync(descriptor, bytes, 0, length, offset) !== length) throw changed(file);
-    return bytes;
-  } finally {
-    closeSync(descriptor);
+  range(file: File, { offset, length }: Range): Buffer {
+    const bytes = Buffer.allocUnsafe(length);
+    const descriptor = openSync(`${this.tree.directory}/${file.path}`, "r");
+    try {
+      if (readSync(descriptor, bytes, 0, length, offset) !== length) throw changed(file);
+      return bytes;
+    } finally {
+      closeSync(descriptor);
+    }
   }
 }
 

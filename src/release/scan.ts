@@ -5,21 +5,27 @@ import { invalid, OutcomeError } from "../base/outcome.ts";
 import { Pace } from "../base/pace.ts";
 import { Progress } from "../base/progress.ts";
 import { errorText } from "../base/text.ts";
-import type { Settings } from "../cli/settings.ts";
 import { globMatcher } from "./globs.ts";
 import { digestOf } from "./manifest.ts";
 import { holdsPrivateKey } from "./private.ts";
-import { pieceBytes, readPieces, readWhole } from "./read.ts";
+import { pieceBytes, Reader } from "./read.ts";
 import { type File, type Filter, refusePrivate, type Tree, walk } from "./walk.ts";
+
+export interface ScanOptions {
+  exclude: readonly string[];
+  allow: readonly string[];
+  passport?: string;
+  dotenv?: string;
+}
 
 export interface Build extends Tree {
   digest: string;
 }
 
 /** Reads and hashes a build directory, and refuses one that should not be published. */
-export async function scanBuild(directory: string, settings: Settings): Promise<Build> {
+export async function scanBuild(directory: string, options: ScanOptions): Promise<Build> {
   try {
-    const filter = filterOf(directory, settings);
+    const filter = filterOf(directory, options);
     const tree = await walk(directory, filter);
     await hashFiles(tree, filter);
     return { ...tree, digest: digestOf(tree) };
@@ -29,7 +35,7 @@ export async function scanBuild(directory: string, settings: Settings): Promise<
   }
 }
 
-function filterOf(directory: string, { exclude, allow, passport, dotenv }: Settings): Filter {
+function filterOf(directory: string, { exclude, allow, passport, dotenv }: ScanOptions): Filter {
   const matchesExclude = globMatcher(exclude);
   // pawl's own files may be written into the build directory, and are never part of the site.
   const own = [passport, dotenv].flatMap((path: string | undefined): string[] =>
@@ -51,15 +57,17 @@ function pathInside(directory: string, file: string): string[] {
 }
 
 async function hashFiles(tree: Tree, filter: Filter): Promise<void> {
-  const progress = new Progress("Reading the build", tree.files);
+  const progress = new Progress("Reading the build");
+  const reader = new Reader(tree);
+  progress.begin(tree.files);
   const keys: string[] = [];
   const pace = new Pace();
   for (const file of tree.files) {
     if (file.size > pieceBytes) {
-      file.hash = await hashLarge(tree, file, progress, pace);
+      file.hash = await hashLarge(reader, file, progress, pace);
       continue;
     }
-    const content = readWhole(tree, file);
+    const content = reader.whole(file);
     file.hash = hash("sha256", content);
     if (holdsPrivateKey(content) && !filter.isAllowed(file.path)) keys.push(file.path);
     progress.advance(file.size);
@@ -69,9 +77,9 @@ async function hashFiles(tree: Tree, filter: Filter): Promise<void> {
   refusePrivate(keys);
 }
 
-async function hashLarge(tree: Tree, file: File, progress: Progress, pace: Pace): Promise<string> {
+async function hashLarge(reader: Reader, file: File, progress: Progress, pace: Pace): Promise<string> {
   const sum = createHash("sha256");
-  for (const piece of readPieces(tree, file)) {
+  for (const piece of reader.pieces(file)) {
     sum.update(piece);
     progress.advance(piece.length);
     if (pace.due()) await pace.rest();

@@ -4,7 +4,8 @@ import { type Duplex, Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { createGzip, gzipSync } from "node:zlib";
 import { execa } from "execa";
-import type { Upload } from "../protocol/server.ts";
+
+export type Chunks = AsyncIterable<Buffer | string>;
 
 const batchBytes: number = 2 ** 19;
 // Each chunk costs the server a process, so they grow. The first are small, so that the wire starts early.
@@ -22,7 +23,7 @@ export function hasZstd(): boolean {
 }
 
 /** An archive on the wire: its codec's name, then chunks of "length\n" and bytes, then a length of 0. */
-export async function* sendArchive(parts: Iterable<Buffer>, zstd: boolean): Upload {
+export async function* sendArchive(parts: Iterable<Buffer>, zstd: boolean): Chunks {
   const batches = batch(parts);
   const first = batches.next().value ?? Buffer.alloc(0);
   if (first.length < batchBytes) {

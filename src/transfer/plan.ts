@@ -1,8 +1,21 @@
 import { hash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
-import type { Reply } from "../protocol/reply.ts";
 import { parseManifest } from "../release/manifest.ts";
 import type { File, Tree } from "../release/walk.ts";
+
+/** What one server offers to build on. With no `base`, everything is sent. */
+export interface Offer {
+  /** The name of the release whose files may be reused. */
+  base?: string;
+  /** Its manifest, gzipped. */
+  manifest?: Buffer;
+  /** Its list of signatures. */
+  blocks?: Buffer;
+  /** The NUL-ended ./paths of its files that may not be reused, or "." for all. */
+  unusable?: Buffer;
+  /** Whether the server has zstd. */
+  zstd?: boolean;
+}
 
 export interface Copy {
   file: File;
@@ -12,19 +25,19 @@ export interface Copy {
 
 /** How each file of a build reaches the new release. Only content decides. */
 export interface Plan {
-  /** A NUL-ended mark for each record of the base's manifest: "k" for a file that is linked unchanged. */
-  keep: string;
+  /** A NUL-ended mark for each record of the base's manifest: "k" for a file that is reused at its path. */
+  reuseMarks: string;
   copies: Copy[];
   changed: File[];
   /** The base's undamaged files that the build has replaced or dropped, by hash. Edits are patches to these. */
   sources: Map<string, string>;
 }
 
-export function planTransfer(tree: Tree, survey: Pick<Reply, "base" | "manifest" | "unusable">): Plan {
+export function planTransfer(tree: Tree, offer: Offer): Plan {
   const wanted = new Map<string, File>();
   for (const file of tree.files) wanted.set(file.path, file);
-  const unusable = new Set(survey.unusable?.toString().split("\0"));
-  const manifest = unusable.has(".") ? Buffer.alloc(0) : baseManifest(survey);
+  const unusable = new Set(offer.unusable?.toString().split("\0"));
+  const manifest = unusable.has(".") ? Buffer.alloc(0) : baseManifest(offer);
   const executables = new Set<string>();
   const sources = new Map<string, string>();
   const marks: string[] = [];
@@ -33,15 +46,15 @@ export function planTransfer(tree: Tree, survey: Pick<Reply, "base" | "manifest"
     if (kind === "x") executables.add(path);
     const isUsable = kind === " " && !(unusable.size > 0 && unusable.has(`./${path}`));
     const file = isUsable ? wanted.get(path) : undefined;
-    const isKept = file?.hash === hash && file.executable === executables.has(path);
-    if (isKept) wanted.delete(path);
+    const isReused = file?.hash === hash && file.executable === executables.has(path);
+    if (isReused) wanted.delete(path);
     else if (isUsable) sources.set(hash, path);
-    marks.push(isKept ? "k\0" : "-\0");
+    marks.push(isReused ? "k\0" : "-\0");
   }
   const duplicated = new Map<string, string>();
   const hashes = new Set(Array.from(wanted.values(), (file: File): string => file.hash));
   for (const { hash, path } of tree.files) if (hashes.has(hash) && !wanted.has(path)) duplicated.set(hash, path);
-  const plan: Plan = { keep: marks.join(""), copies: [], changed: [], sources };
+  const plan: Plan = { reuseMarks: marks.join(""), copies: [], changed: [], sources };
   for (const file of wanted.values()) {
     // A link would keep the source's time, which an earlier file at this path may have had too.
     const source = file.size > 0 ? (sources.get(file.hash) ?? duplicated.get(file.hash)) : undefined;
@@ -52,7 +65,7 @@ export function planTransfer(tree: Tree, survey: Pick<Reply, "base" | "manifest"
 }
 
 /** A manifest that does not fit its release's name is damaged, and then everything is sent. */
-function baseManifest({ base, manifest }: Pick<Reply, "base" | "manifest">): Buffer {
+function baseManifest({ base, manifest }: Offer): Buffer {
   try {
     const records = gunzipSync(manifest ?? "", { maxOutputLength: 500 * 2 ** 20 });
     return base?.endsWith(`-${hash("sha256", records).slice(0, 8)}`) ? records : Buffer.alloc(0);

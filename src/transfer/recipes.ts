@@ -1,12 +1,22 @@
-import { type Range, readRange } from "../release/read.ts";
-import type { File, Tree } from "../release/walk.ts";
+import type { Range, Reader } from "../release/read.ts";
+import type { File } from "../release/walk.ts";
 import { type Block, blocksOf } from "./blocks.ts";
 import type { Copy, Plan } from "./plan.ts";
+import type { SignatureList } from "./signature-list.ts";
 import { maxPatchedBytes, type Signatures } from "./signatures.ts";
-import { fileHeader, member, padding } from "./tar.ts";
+import { padding, type Tar } from "./tar.ts";
 import { encodePatch, maxRange, minRange, type Step } from "./zstd-patch.ts";
 
 // A recipe lets the server make part of the release's archive from the base's files, with one process for them all.
+
+/** What one upload makes its patches with. */
+export interface PatchTools {
+  tar: Tar;
+  reader: Reader;
+  signatures: Signatures;
+  /** The base's signatures. */
+  stored: SignatureList;
+}
 
 interface Source {
   path: string;
@@ -22,50 +32,46 @@ const minPatchedTotal: number = 100_000;
 const maxDictionaryBytes: number = 3 * maxPatchedBytes;
 
 /** Renamed files: each one's tar header is a small file of the plan, to be joined with the base's file. */
-export function* copyRecipe(copies: readonly Copy[]): Generator<Buffer> {
+export function* copyRecipe(copies: readonly Copy[], tar: Tar): Generator<Buffer> {
   if (copies.length === 0) return;
   const pieces: string[] = [];
   let lastSize = 0;
   for (const [index, copy] of [...copies, undefined].entries()) {
-    yield* member(
+    yield* tar.member(
       String(index),
-      Buffer.concat(copy ? [padding(lastSize), fileHeader(copy.file)] : [padding(lastSize)]),
+      Buffer.concat(copy ? [padding(lastSize), tar.fileHeader(copy.file)] : [padding(lastSize)]),
     );
     pieces.push(`/dev/fd/5/${index}\0`, copy ? `./${copy.source}\0` : "");
     lastSize = copy?.file.size ?? 0;
   }
-  yield* member("copies.pieces", Buffer.from(pieces.join("")));
+  yield* tar.member("copies.pieces", Buffer.from(pieces.join("")));
 }
 
 /** Edited files that mostly consist of blocks which the base has. Calls `patched` for each. */
-export function* patchRecipes(
-  tree: Tree,
-  plan: Plan,
-  signatures: Signatures,
-  patched: (file: File) => void,
-): Generator<Buffer> {
+export function* patchRecipes(plan: Plan, tools: PatchTools, patched: (file: File) => void): Generator<Buffer> {
+  const { signatures, stored } = tools;
   const candidates = plan.changed.filter((file: File): boolean => signatures.files.has(file));
   const bytes = candidates.reduce((sum: number, file: File): number => sum + file.size, 0);
-  if (bytes < minPatchedTotal || !signatures.hasBase) return;
-  const index = indexBlocks(plan.sources, signatures);
-  let patch = new Patch();
+  if (bytes < minPatchedTotal || stored.isEmpty) return;
+  const index = indexBlocks(plan.sources, stored);
+  let patch = new Patch(tools);
   let count = 0;
   for (const file of candidates) {
     const blocks = blocksOf(signatures.of(file));
     if (blocks.filter(({ id }: Block): boolean => index.has(id)).length < blocks.length / 3) continue;
-    patch.add(tree, file, blocks, index);
+    patch.add(file, blocks, index);
     patched(file);
     if (!patch.isFull) continue;
     yield* patch.members(count++);
-    patch = new Patch();
+    patch = new Patch(tools);
   }
   yield* patch.members(count);
 }
 
-function indexBlocks(sources: Plan["sources"], signatures: Signatures): BlockIndex {
+function indexBlocks(sources: Plan["sources"], stored: SignatureList): BlockIndex {
   const index: BlockIndex = new Map();
   for (const [hash, path] of sources) {
-    const signature = signatures.ofBase(hash);
+    const signature = stored.get(hash);
     if (!signature) continue;
     const source: Source = { path, size: 0 };
     for (const block of blocksOf(signature)) {
@@ -83,11 +89,13 @@ class Patch {
   private dictionaryBytes: number = 0;
   private outputBytes: number = 0;
 
+  constructor(private readonly tools: PatchTools) {}
+
   get isFull(): boolean {
     return Math.max(this.dictionaryBytes, this.outputBytes) >= maxPatchedBytes;
   }
 
-  add(tree: Tree, file: File, blocks: readonly Block[], index: BlockIndex): void {
+  add(file: File, blocks: readonly Block[], index: BlockIndex): void {
     // Neighbouring blocks of one kind become one range: of the dictionary, or of the file itself.
     const ranges: (Range & { isNew: boolean })[] = [];
     for (const { id, offset: own, length } of blocks) {
@@ -100,8 +108,8 @@ class Patch {
       if (continues && last.length + length <= maxRange) last.length += length;
       else ranges.push({ offset, length, isNew });
     }
-    this.steps.push(fileHeader(file));
-    for (const range of ranges) this.steps.push(range.isNew ? readRange(tree, file, range) : range);
+    this.steps.push(this.tools.tar.fileHeader(file));
+    for (const range of ranges) this.steps.push(range.isNew ? this.tools.reader.range(file, range) : range);
     this.steps.push(padding(file.size));
     this.outputBytes += file.size;
   }
@@ -109,8 +117,8 @@ class Patch {
   *members(name: number): Generator<Buffer> {
     if (this.steps.length === 0) return;
     const pieces = Array.from(this.starts.keys(), ({ path }: Source): string => `./${path}\0`);
-    yield* member(`${name}.pieces`, Buffer.from(pieces.join("")));
-    yield* member(`${name}.patch`, encodePatch(this.steps, this.dictionaryBytes));
+    yield* this.tools.tar.member(`${name}.pieces`, Buffer.from(pieces.join("")));
+    yield* this.tools.tar.member(`${name}.patch`, encodePatch(this.steps, this.dictionaryBytes));
   }
 
   private place(source: Source): number | undefined {

@@ -6,25 +6,28 @@ const zeros: Buffer = Buffer.alloc(1024);
 
 export const archiveEnd: Buffer = zeros;
 
-// One encoder serves every entry: making one costs more than using it.
-const encoder: Header = new Header({ uid: 0, gid: 0, mtime: new Date(0) });
+/** Writes the headers of one upload's archives. */
+export class Tar {
+  // One encoder serves every entry: making one costs more than using it.
+  private readonly encoder: Header = new Header({ uid: 0, gid: 0, mtime: new Date(0) });
 
-export function header({ type = "File", path, linkpath, size = 0, mode = 0o755 }: HeaderData): Buffer {
-  const block = Buffer.allocUnsafe(512).fill(0);
-  const needsPax = Object.assign(encoder, { type, path, linkpath, size, mode }).encode(block);
-  return needsPax ? Buffer.concat([new Pax({ path, linkpath, size }).encode(), block]) : block;
-}
+  header({ type = "File", path, linkpath, size = 0, mode = 0o755 }: HeaderData): Buffer {
+    const block = Buffer.allocUnsafe(512).fill(0);
+    const needsPax = Object.assign(this.encoder, { type, path, linkpath, size, mode }).encode(block);
+    return needsPax ? Buffer.concat([new Pax({ path, linkpath, size }).encode(), block]) : block;
+  }
 
-export function fileHeader({ path, size, executable }: Omit<File, "hash">): Buffer {
-  return header({ type: "File", path, size, mode: executable ? 0o755 : 0o644 });
+  fileHeader({ path, size, executable }: Pick<File, "path" | "size" | "executable">): Buffer {
+    return this.header({ type: "File", path, size, mode: executable ? 0o755 : 0o644 });
+  }
+
+  *member(path: string, content: Buffer): Generator<Buffer> {
+    yield this.fileHeader({ path, size: content.length, executable: false });
+    yield content;
+    yield padding(content.length);
+  }
 }
 
 export function padding(size: number): Buffer {
   return zeros.subarray(0, (512 - (size % 512)) % 512);
-}
-
-export function* member(path: string, content: Buffer): Generator<Buffer> {
-  yield fileHeader({ path, size: content.length, executable: false });
-  yield content;
-  yield padding(content.length);
 }

@@ -1,72 +1,97 @@
 import { Progress } from "../base/progress.ts";
-import type { Reply } from "../protocol/reply.ts";
-import type { Upload } from "../protocol/server.ts";
-import { readPieces } from "../release/read.ts";
+import { Reader } from "../release/read.ts";
 import type { File, Tree } from "../release/walk.ts";
-import { hasZstd, sendArchive, sendPlain } from "./compress.ts";
-import { type Plan, planTransfer } from "./plan.ts";
+import { type Chunks, hasZstd, sendArchive, sendPlain } from "./compress.ts";
+import { type Offer, type Plan, planTransfer } from "./plan.ts";
 import { copyRecipe, patchRecipes } from "./recipes.ts";
+import { SignatureList } from "./signature-list.ts";
 import type { Signatures } from "./signatures.ts";
-import { archiveEnd, fileHeader, header, member, padding } from "./tar.ts";
+import { archiveEnd, padding, Tar } from "./tar.ts";
 
 /** How the signatures that end an upload are stored: after the base's, in their place, or not at all. */
 type BlocksMode = "more" | "all" | undefined;
 
 export interface PreparedUpload {
-  stream: Upload;
+  /** Reads the build only as fast as it is consumed, and can be consumed once. */
+  stream: Chunks;
   blocks: BlocksMode;
   /** How many files are new or differ from the base's. */
   changed: number;
 }
 
-export function prepareUpload(tree: Tree, signatures: Signatures, survey: Reply): PreparedUpload {
-  const plan = planTransfer(tree, survey);
-  signatures.setBase(survey.zstd ? survey.blocks : undefined);
-  const blocks = (survey.zstd && (signatures.canExtend(plan.changed) ? "more" : "all")) || undefined;
-  return {
-    stream: streamUpload(tree, plan, signatures, blocks),
-    blocks,
-    changed: plan.changed.length + plan.copies.length,
-  };
+/** The upload for one server. Any number may run at once, and share `tree`, `signatures` and `progress`. */
+export function prepareUpload(
+  tree: Tree,
+  signatures: Signatures,
+  offer: Offer,
+  progress: Progress = new Progress("Uploading"),
+): PreparedUpload {
+  const upload = new Upload(tree, signatures, offer, progress);
+  const { changed, copies } = upload.plan;
+  return { stream: upload.stream(), blocks: upload.blocks, changed: changed.length + copies.length };
 }
 
-/** Two archives: the plan, which says what to take from the base, and all that is left to send. Then signatures. */
-async function* streamUpload(tree: Tree, plan: Plan, signatures: Signatures, blocks: BlocksMode): Upload {
-  const progress = new Progress("Uploading", plan.changed);
-  const whole = new Set(plan.changed);
-  // Signatures are kept only where the server has zstd.
-  const zstd = blocks !== undefined && hasZstd();
+class Upload {
+  readonly plan: Plan;
+  readonly blocks: BlocksMode;
+  private readonly stored: SignatureList;
+  private readonly reader: Reader;
+  private readonly tar: Tar = new Tar();
+  private readonly patched: Set<File> = new Set();
 
-  function* planArchive(): Generator<Buffer> {
-    yield* member("keep", Buffer.from(plan.keep));
-    yield* copyRecipe(plan.copies);
-    yield* patchRecipes(tree, plan, signatures, (file: File): void => {
-      whole.delete(file);
-      progress.advance(file.size);
+  constructor(
+    private readonly tree: Tree,
+    private readonly signatures: Signatures,
+    offer: Offer,
+    private readonly progress: Progress,
+  ) {
+    this.plan = planTransfer(tree, offer);
+    this.reader = new Reader(tree);
+    // A patch needs zstd on the server, so without it signatures are neither used nor stored.
+    this.stored = new SignatureList(offer.zstd ? offer.blocks : undefined);
+    if (offer.zstd) this.blocks = this.stored.canExtend(signatures, this.plan.changed) ? "more" : "all";
+  }
+
+  /** Two archives: the plan, which says what to take from the base, and all that is left to send. Then signatures. */
+  async *stream(): Chunks {
+    const zstd = this.blocks !== undefined && hasZstd();
+    this.progress.begin(this.plan.changed);
+    try {
+      yield* sendArchive(this.planArchive(), zstd);
+      yield* sendArchive(this.contentArchive(), zstd);
+      if (this.blocks) yield* sendPlain(this.stored.encodeNext(this.signatures, this.blocks === "more"));
+    } finally {
+      this.progress.end();
+    }
+  }
+
+  private *planArchive(): Generator<Buffer> {
+    const { plan, tar, reader, signatures, stored } = this;
+    yield* tar.member("keep", Buffer.from(plan.reuseMarks));
+    yield* copyRecipe(plan.copies, tar);
+    yield* patchRecipes(plan, { tar, reader, signatures, stored }, (file: File): void => {
+      this.patched.add(file);
+      this.progress.advance(file.size);
     });
     yield archiveEnd;
   }
 
-  function* contentArchive(): Generator<Buffer> {
-    for (const path of tree.directories) yield header({ type: "Directory", path });
-    for (const { path, target } of tree.links) yield header({ type: "SymbolicLink", path, linkpath: target });
-    for (const file of whole) {
-      yield fileHeader(file);
-      for (const piece of readPieces(tree, file)) {
-        if (blocks && piece.length === file.size && signatures.files.has(file)) signatures.of(file, piece);
-        yield piece;
-        progress.advance(piece.length);
-      }
-      yield padding(file.size);
-    }
+  private *contentArchive(): Generator<Buffer> {
+    const { tree, tar } = this;
+    for (const path of tree.directories) yield tar.header({ type: "Directory", path });
+    for (const { path, target } of tree.links) yield tar.header({ type: "SymbolicLink", path, linkpath: target });
+    for (const file of this.plan.changed) if (!this.patched.has(file)) yield* this.wholeFile(file);
     yield archiveEnd;
   }
 
-  try {
-    yield* sendArchive(planArchive(), zstd);
-    yield* sendArchive(contentArchive(), zstd);
-    if (blocks) yield* sendPlain(signatures.encode(blocks === "more"));
-  } finally {
-    progress.end();
+  private *wholeFile(file: File): Generator<Buffer> {
+    yield this.tar.fileHeader(file);
+    const needsSignature = this.blocks && this.signatures.files.has(file);
+    for (const piece of this.reader.pieces(file)) {
+      if (needsSignature && piece.length === file.size) this.signatures.of(file, piece);
+      yield piece;
+      this.progress.advance(piece.length);
+    }
+    yield padding(file.size);
   }
 }

@@ -6,7 +6,7 @@ import { execa } from "execa";
 import { parseReply } from "../../src/protocol/reply.ts";
 import { encodeRequest, FrameReader, protocolVersion } from "../../src/protocol/wire.ts";
 import { digestOf } from "../../src/release/manifest.ts";
-import { archiveEnd, header, padding } from "../../src/transfer/tar.ts";
+import { archiveEnd, padding, Tar } from "../../src/transfer/tar.ts";
 import { scratch, startPawl } from "./pawl.ts";
 
 const token = "f".repeat(32);
@@ -54,7 +54,7 @@ export const hardLink = (path, linkpath) => ({ type: "Link", path, linkpath, mod
 export function tarOf(entries) {
   const members = entries.flatMap(({ content = "", ...entry }) => {
     const body = Buffer.from(content);
-    return [header({ ...entry, size: body.length }), body, padding(body.length)];
+    return [new Tar().header({ ...entry, size: body.length }), body, padding(body.length)];
   });
   return Buffer.concat([...members, archiveEnd]);
 }
