@@ -1,10 +1,11 @@
 import { OutcomeError, outcomes } from "./base/outcome.ts";
 import { errorText } from "./base/text.ts";
 import { type Invocation, parseInvocation } from "./cli/program.ts";
-import { pendingDecision } from "./protocol/pending.ts";
+import { Servers } from "./protocol/servers.ts";
 import { type Result, reportResult, startReport } from "./report/result.ts";
 
 const invocation: Invocation = parseInvocation(process.argv.slice(2), process.env);
+const servers: Servers = new Servers();
 let finishing: boolean = false;
 
 for (const signal of ["SIGTERM", "SIGINT", "SIGHUP"] as const) {
@@ -15,12 +16,16 @@ run().catch(resultOfError).then(finish);
 
 async function run(): Promise<Result> {
   startReport(invocation.output);
-  return invocation.run();
+  try {
+    return await invocation.run(servers);
+  } finally {
+    await servers.close();
+  }
 }
 
 function resultOfError(error: unknown): Result {
   if (error instanceof OutcomeError) return { outcome: error.outcome, message: error.message };
-  return pendingDecision.sent
+  return servers.mayHaveChanged
     ? { outcome: "unknown", message: `${errorText(error)}.\nThe site may have changed. Run pawl status to see.` }
     : { outcome: "failed", message: `${errorText(error)}.\nThe site did not change. It is safe to try again.` };
 }

@@ -1,34 +1,52 @@
 import type { Logger, default as Pino } from "pino";
 import { printable } from "./text.ts";
 
-let logger: Logger | undefined;
+/** What an event is about. */
+export interface Fields {
+  event?: string;
+  /** The program whose output this line is. */
+  source?: string;
+  [field: string]: unknown;
+}
 
-/** The log, on stderr, as plain lines for a person. */
-export const log = {
-  info: (message: string): void => getLogger().info(message),
-  warn: (message: string): void => getLogger().warn(message),
-};
+/** A log of events. Each has a sentence for a person, which goes to stderr. */
+export class Log {
+  /** Every event gets the `common` fields. */
+  constructor(private readonly common: Fields = {}) {}
+
+  info(message: string, fields?: Fields): void {
+    getLogger().info({ ...this.common, ...fields }, message);
+  }
+
+  warn(message: string, fields?: Fields): void {
+    getLogger().warn({ ...this.common, ...fields }, message);
+  }
+}
+
+export const log: Log = new Log();
+
+let logger: Logger | undefined;
 
 /** Most runs log nothing before their result, and loading pino would delay their connection. */
 function getLogger(): Logger {
   const pino: typeof Pino = require("pino");
-  logger ??= pino(
-    { base: null, timestamp: false },
-    {
-      write(record: string): void {
-        const { level, msg }: { level: number; msg: string } = JSON.parse(record);
-        process.stderr.write(`${level === pino.levels.values.warn ? "warning: " : ""}${printable(msg)}\n`);
-      },
-    },
-  );
+  logger ??= pino({ base: null, timestamp: false }, new PlainLines(pino.levels.labels));
   return logger;
 }
 
-/** A hook's report: a line with its name and exit code, and then its output. */
-export function logHook(report: string): void {
-  const [head = "", ...output] = report.split(/\r?\n/);
-  const [name, status] = head.split(" ");
-  const ending = { "0": "passed", "124": "ran out of time (--hook-timeout)", "137": "was killed" }[status ?? ""];
-  for (const line of output.join("") ? output : []) log.info(`${name} | ${line}`);
-  log.info(`The ${name} hook ${ending ?? `failed with exit code ${status}`}.`);
+/** A destination with the `pino.metadata` mark: pino sets its `last` properties before each write. */
+class PlainLines {
+  lastLevel: number = 0;
+  lastMsg: string = "";
+  lastObj: Fields = {};
+
+  constructor(private readonly levels: Record<number, string>) {
+    Object.assign(this, { [Symbol.for("pino.metadata")]: true });
+  }
+
+  write(): void {
+    const level = this.levels[this.lastLevel] === "warn" ? "warning: " : "";
+    const source = this.lastObj.source ? `${this.lastObj.source} | ` : "";
+    process.stderr.write(`${printable(level + source + this.lastMsg)}\n`);
+  }
 }

@@ -31,7 +31,7 @@ export class Progress {
     const amount = `${prettyBytes(this.done)} of ${prettyBytes(this.total)}`;
     const filled = "#".repeat(Math.floor((barWidth * this.done) / (this.total || 1)));
     if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${this.title} [${filled.padEnd(barWidth)}] ${amount}`);
-    else log.info(`${this.title}: ${amount}`);
+    else log.info(`${this.title}: ${amount}`, { event: "progress", done: this.done, total: this.total });
   }
 
   end(): void {

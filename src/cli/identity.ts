@@ -1,14 +1,8 @@
 import { hostname } from "node:os";
 import { invalid } from "../base/outcome.ts";
+import type { Binding } from "../protocol/request.ts";
 import { parseValue, required, type Settings } from "./settings.ts";
 import * as values from "./values.ts";
-
-export const defaultStream: string = "production";
-
-export interface Binding {
-  project: string | undefined;
-  stream: string | undefined;
-}
 
 /** The project and stream that the flags or the job name. What they leave open is the root's own. */
 export function bindingOf({ project, stream, job }: Settings): Binding {

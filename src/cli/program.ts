@@ -1,5 +1,6 @@
 import { Command, CommanderError, Option } from "commander";
 import { invalid, outcomes } from "../base/outcome.ts";
+import type { Servers } from "../protocol/servers.ts";
 import type { Output, Result } from "../report/result.ts";
 import { type CommandSpec, commands } from "./commands.ts";
 import { type Flag, type FlagName, flags, spelling } from "./flags.ts";
@@ -7,7 +8,7 @@ import { readFlag, readSettings, type Typed } from "./settings.ts";
 
 export interface Invocation {
   output: Output;
-  run: () => Promise<Result>;
+  run: (servers: Servers) => Promise<Result>;
 }
 
 /** Never throws: a bad command line becomes a `run` that fails, so that it is reported like any other outcome. */
@@ -26,7 +27,7 @@ export function parseInvocation(args: readonly string[], env: NodeJS.ProcessEnv)
         this.args[0],
         env,
       );
-      run = async (): Promise<Result> => (await spec.load()).run(settings);
+      run = (servers: Servers): Promise<Result> => spec.run(settings, servers);
     });
   }
   const attempt = (step: () => void): void => {

@@ -1,18 +1,13 @@
-import { invalid } from "../base/outcome.ts";
-import { bindingOf, pipelineOf } from "../cli/identity.ts";
-import { parseValue, type Settings } from "../cli/settings.ts";
-import * as values from "../cli/values.ts";
 import type { Result } from "../report/result.ts";
-import { decide } from "../steps/decide.ts";
+import { carryOut } from "../steps/carry-out.ts";
+import type { RootOptions } from "../steps/root.ts";
 
-export function run(settings: Settings): Promise<Result> {
-  const { argument, reason } = settings;
-  const pipeline =
-    argument === undefined ? pipelineOf(settings) : parseValue(values.pipelineId, argument, "The pipeline id");
-  if (pipeline === undefined) throw invalid("No pipeline was named.\nGive its id, as in pawl approve 103.");
-  return decide(
-    { ...settings, pipelineId: pipeline },
-    { command: "approve", ...bindingOf(settings), pipeline, reason },
-    (): string => `Pipeline ${pipeline}, and no other, may publish now. The root stays frozen.`,
-  );
+export interface ApproveOptions extends RootOptions {
+  pipeline: number;
+  reason: string | undefined;
+}
+
+export function approve({ pipeline, reason, ...root }: ApproveOptions): Promise<Result> {
+  const describe = (): string => `Pipeline ${pipeline}, and no other, may publish now. The root stays frozen.`;
+  return carryOut(root, "approve", { pipeline, reason }, describe);
 }

@@ -2,14 +2,19 @@ import prettyBytes from "pretty-bytes";
 import { type Outcome, OutcomeError } from "../base/outcome.ts";
 import { listSome, quote } from "../base/text.ts";
 import { checkSite, describeFinding } from "../check/poll.ts";
-import { type Site, siteOf } from "../check/site.ts";
-import { bindingOf } from "../cli/identity.ts";
-import type { Settings } from "../cli/settings.ts";
+import type { Site } from "../check/site.ts";
+import type { Job } from "../gitlab/job.ts";
 import type { Reply } from "../protocol/reply.ts";
-import { type Server, withServer } from "../protocol/server.ts";
-import { rejection, resultOf } from "../report/causes.ts";
-import type { Result } from "../report/result.ts";
+import { rejection } from "../report/rejection.ts";
+import { type Result, resultOf } from "../report/result.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
+import type { RootOptions } from "../steps/root.ts";
+
+export interface DoctorOptions extends RootOptions {
+  site: Site | undefined;
+}
+
+type Examined = Reply<"doctor">;
 
 interface Finding {
   subject: string;
@@ -38,17 +43,14 @@ const problem = (subject: string, outcome: Outcome, text: string): Finding => ({
   outcome,
 });
 
-export async function run(settings: Settings): Promise<Result> {
-  const site = siteOf(settings);
+export async function doctor({ connect, binding, job, site }: DoctorOptions): Promise<Result> {
   const findings: Finding[] = [];
-  let facts: Reply | undefined;
+  let facts: Examined | undefined;
   try {
-    facts = await withServer(settings, async (server: Server): Promise<Reply> => {
-      const reply = await server.ask({ command: "doctor", page: site?.pageFile, ...bindingOf(settings) });
-      if (server.route.host) findings.push(...examineLogin(reply));
-      return reply;
-    });
-    findings.push(...examineServer(facts, settings));
+    const server = await connect();
+    facts = await server.ask("doctor", { page: site?.pageFile, ...binding });
+    if (server.route.host) findings.push(...examineLogin(facts));
+    findings.push(...examineServer(facts, job));
   } catch (error) {
     if (!(error instanceof OutcomeError)) throw error;
     findings.push(problem(subjects[error.topic ?? ""] ?? error.topic ?? "target", error.outcome, error.message));
@@ -72,14 +74,14 @@ export async function run(settings: Settings): Promise<Result> {
   };
 }
 
-function examineLogin({ restricted, fatal }: Reply): Finding[] {
+function examineLogin({ restricted, fatal }: Examined): Finding[] {
   const reach = restricted ? ", and restricted to this root" : ". It can run any command: consider restricting it";
   return [ok("host key", "Matches the known hosts."), ok("key", `Accepted${fatal ? "" : reach}.`)];
 }
 
-function examineServer(reply: Reply, settings: Settings): Finding[] {
+function examineServer(reply: Examined, job: Job): Finding[] {
   if (reply.fatal) {
-    return [problem(subjects[reply.cause ?? ""] ?? "root", reply.outcome, rejection(reply, settings).message)];
+    return [problem(subjects[reply.cause ?? ""] ?? "root", reply.outcome, rejection(reply, job).message)];
   }
   const findings: (Finding | false)[] = [
     reply.zstd ? ok("tools", "All are there.") : warning("tools", "There is no zstd. Install it for faster uploads."),
@@ -98,12 +100,12 @@ function examineServer(reply: Reply, settings: Settings): Finding[] {
     reply.unfit_hook.length > 0 &&
       problem("hooks", "failed", `Not executable: ${listSome(reply.unfit_hook)}.\nchmod +x it, or remove it.`),
     examineSpace(reply),
-    examineState(reply, settings),
+    examineState(reply, job),
   ];
   return findings.filter((finding): finding is Finding => finding !== false);
 }
 
-function examineSpace({ space = "" }: Reply): Finding {
+function examineSpace({ space = "" }: Examined): Finding {
   const [bytes = 0, inodes = 0, allInodes = 0] = space
     .trim()
     .split(/\s+/)
@@ -118,16 +120,16 @@ function examineSpace({ space = "" }: Reply): Finding {
     : ok("space", `${prettyBytes(bytes)} is free.`);
 }
 
-function examineState(reply: Reply, settings: Settings): Finding {
-  if (reply.state !== "settled") return problem("state", "blocked", describeUnsettled(reply, settings));
-  if (reply.outcome !== "done") return problem("state", reply.outcome, rejection(reply, settings).message);
+function examineState(reply: Examined, job: Job): Finding {
+  if (reply.state !== "settled") return problem("state", "blocked", describeUnsettled(reply, job));
+  if (reply.outcome !== "done") return problem("state", reply.outcome, rejection(reply, job).message);
   const text = `Settled at generation ${reply.generation}; ${reply.live ?? "no release"} is live.`;
   return reply.freeze === undefined
     ? ok("state", text)
     : warning("state", `${text} It is frozen: ${quote(reply.freeze)}.`);
 }
 
-async function examineUrl(site: Site | undefined, facts: Reply | undefined): Promise<Finding> {
+async function examineUrl(site: Site | undefined, facts: Examined | undefined): Promise<Finding> {
   if (!site) return warning("url", "Not checked. Pass --url.");
   const finding = await checkSite({ ...site, timeout: 0 }, facts ?? {});
   if (finding.check === "failed") {

@@ -1,16 +1,21 @@
 import { writeFileSync } from "node:fs";
 import { invalid } from "../base/outcome.ts";
 import { errorText, plural, quote } from "../base/text.ts";
-import { required, type Settings } from "../cli/settings.ts";
 import { type Passport, passportFormat, releaseName } from "../release/passport.ts";
-import { scanBuild } from "../release/scan.ts";
+import { type ScanOptions, scanBuild } from "../release/scan.ts";
 import type { Result } from "../report/result.ts";
-import { originOf } from "../steps/candidate.ts";
+import type { Origin } from "../steps/candidate.ts";
 
-export async function run(settings: Settings): Promise<Result> {
-  const path = required(settings.passport, "passport");
-  const origin = originOf(settings);
-  const { digest, files } = await scanBuild(settings.argument ?? "", settings);
+export interface PackOptions {
+  directory: string;
+  scan: ScanOptions;
+  origin: Origin;
+  /** Where the passport goes. */
+  path: string;
+}
+
+export async function pack({ directory, scan, origin, path }: PackOptions): Promise<Result> {
+  const { digest, files } = await scanBuild(directory, scan);
   const release = releaseName(origin.pipeline_id, digest);
   const passport: Passport = { format: passportFormat, release, ...origin, digest };
   try {

@@ -1,119 +1,142 @@
-import { log } from "../base/log.ts";
 import { outcomes } from "../base/outcome.ts";
 import { errorText, lines, plural } from "../base/text.ts";
 import { warmUpCheck } from "../check/poll.ts";
-import { requiredSite, type Site } from "../check/site.ts";
-import type { Settings } from "../cli/settings.ts";
+import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
 import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
-import type { Reply } from "../protocol/reply.ts";
-import { type Server, withServer } from "../protocol/server.ts";
-import type { Request } from "../protocol/wire.ts";
+import type { Facts, Reply } from "../protocol/reply.ts";
+import type { Decisions } from "../protocol/request.ts";
+import type { Server } from "../protocol/server.ts";
 import { assetPattern, matcher } from "../release/globs.ts";
 import { checkFrontPage } from "../release/layout.ts";
 import { recordsOf } from "../release/manifest.ts";
-import { rejection } from "../report/causes.ts";
-import { foretell, markDryRun } from "../report/dry-run.ts";
+import { describeChanges, markDryRun } from "../report/dry-run.ts";
 import { howTo, howToUndo } from "../report/phrases.ts";
+import { rejection } from "../report/rejection.ts";
 import type { Result } from "../report/result.ts";
 import { withTransfer } from "../report/transfer.ts";
-import { type Candidate, candidateOf, readBuild, requestFor } from "../steps/candidate.ts";
-import { type Conclusion, checkFields, conclude } from "../steps/conclude.ts";
-import { type Delivery, deliver } from "../steps/deliver.ts";
-import { rollBack } from "./rollback.ts";
+import { type Candidate, readBuild, releaseFields } from "../steps/candidate.ts";
+import { type Checked, checkFields, checkSwitch } from "../steps/check-switch.ts";
+import { type Delivery, deliver, type Undelivered } from "../steps/deliver.ts";
+import { rollBack } from "../steps/roll-back.ts";
+import type { RootOptions } from "../steps/root.ts";
 
-export async function run(given: Settings): Promise<Result> {
-  const candidate = candidateOf(given);
-  const { settings } = candidate;
-  const site = requiredSite(settings);
-  if (settings.requireHead) checkCanAskForHead(settings.job);
-  const request = { ...requestFor("publish", candidate), ...checkFields(site) };
-  warmUpCheck(site);
-  return withServer(settings, async (server: Server): Promise<Result> => {
-    if (settings.dryRun) return markDryRun(await rehearse(server, candidate, request));
-    const { reply, transfer } = await submit(server, candidate, request);
-    const result = isAdmitted(reply) ? await follow(server, settings, site, reply) : rejection(reply, settings);
-    return withTransfer(result, transfer);
-  });
+export interface PublishOptions extends Omit<RootOptions, "binding"> {
+  candidate: Candidate;
+  /** Undefined to publish the staged release. */
+  directory: string | undefined;
+  site: Site | undefined;
+  requireHead: boolean;
+  rollbackUnverified: boolean;
+  dryRun: boolean;
 }
 
-function isAdmitted({ outcome }: Reply): boolean {
+type Fields = Decisions["publish"];
+
+export async function publish(options: PublishOptions): Promise<Result> {
+  const { candidate, site, job } = options;
+  if (options.requireHead) checkCanAskForHead(job);
+  const fields = { ...releaseFields(candidate), ...checkFields(site) };
+  warmUpCheck(site);
+  const server = await options.connect();
+  if (options.dryRun) return markDryRun(await dryRun(server, fields, options));
+  const sent = await submit(server, fields, options);
+  if ("failure" in sent) return withTransfer(rejection(sent.failure, job), sent.transfer);
+  const result = isAdmitted(sent.reply)
+    ? await checkPublished(server, sent.reply, options)
+    : rejection(sent.reply, job);
+  return withTransfer(result, sent.transfer);
+}
+
+function isAdmitted({ outcome }: Facts): boolean {
   return outcomes[outcome].exitCode === 0;
 }
 
-async function submit(server: Server, candidate: Candidate, request: Request): Promise<Delivery> {
-  const { argument: directory, requireHead, job } = candidate.settings;
-  if (directory !== undefined && !requireHead) return deliver(server, candidate, directory, request);
+async function submit(
+  server: Server,
+  fields: Fields,
+  { candidate, directory, requireHead, job }: PublishOptions,
+): Promise<Delivery<"publish"> | Undelivered> {
+  if (directory === undefined) {
+    const reply = await server.decide("publish", { ...fields, not_head: requireHead && !(await isHead(job)) });
+    return { reply, digest: fields.digest };
+  }
+  if (!requireHead) return deliver(server, { command: "publish", fields, candidate, directory });
   // GitLab is asked as late as can be, so the upload comes first.
-  const staged =
-    directory === undefined ? undefined : await deliver(server, candidate, directory, { ...request, command: "stage" });
-  if (staged && !isAdmitted(staged.reply)) return staged;
-  const digest = staged?.digest ?? candidate.digest;
-  const isBehind = requireHead && staged?.reply.outcome !== "already-live" && !(await isHead(job));
-  return { ...staged, digest, reply: await server.decide({ ...request, digest, not_head: isBehind }) };
+  const staged = await deliver(server, { command: "stage", fields, candidate, directory });
+  if ("failure" in staged) return staged;
+  const { reply, digest, transfer } = staged;
+  if (!isAdmitted(reply)) return { failure: reply, transfer };
+  const isBehind = reply.outcome !== "already-live" && !(await isHead(job));
+  return { reply: await server.decide("publish", { ...fields, digest, not_head: isBehind }), digest, transfer };
 }
 
-async function rehearse(server: Server, candidate: Candidate, request: Request): Promise<Result> {
-  const { settings } = candidate;
-  const build = settings.argument === undefined ? undefined : await readBuild(candidate, settings.argument);
-  const reply = await server.decide({
-    ...request,
+async function dryRun(server: Server, fields: Fields, options: PublishOptions): Promise<Result> {
+  const { candidate, directory, job } = options;
+  const build = directory === undefined ? undefined : await readBuild(candidate, directory);
+  const reply = await server.decide("publish", {
+    ...fields,
     digest: build?.digest ?? candidate.digest,
     dry_run: true,
     unsent: build !== undefined,
-    not_head: settings.requireHead && !(await isHead(settings.job)),
+    not_head: options.requireHead && !(await isHead(job)),
   });
-  if (!isAdmitted(reply)) return rejection(reply, settings);
-  if (build) checkFrontPage(build, reply.front_page, settings);
-  warnOfRolledBackCommit(reply, candidate.origin.commit, settings);
-  return foretell(reply, build && recordsOf(build), matcher(assetPattern(settings)));
+  if (!isAdmitted(reply)) return rejection(reply, job);
+  if (build) checkFrontPage(build, reply.front_page, candidate.content);
+  warnOfRolledBackCommit(server, reply, candidate.origin.commit, options);
+  return describeChanges(reply, build && recordsOf(build), matcher(assetPattern(candidate.content)));
 }
 
-async function follow(server: Server, settings: Settings, site: Site | undefined, reply: Reply): Promise<Result> {
-  warnOfRolledBackCommit(reply, reply.passport?.commit, settings);
-  if (reply.kept_assets !== undefined) log.info(`Kept ${plural(reply.kept_assets, "asset")} of the last release.`);
+async function checkPublished(server: Server, reply: Reply<"publish">, options: PublishOptions): Promise<Result> {
+  const { site, job } = options;
+  const { release, previous, kept_assets: assets } = reply;
+  warnOfRolledBackCommit(server, reply, reply.passport?.commit, options);
+  if (assets !== undefined) {
+    server.log.info(`Kept ${plural(assets, "asset")} of the last release.`, { event: "assets-kept", assets });
+  }
   const headline =
     reply.outcome === "accepted"
-      ? `${reply.release} is live${reply.previous ? `, in place of ${reply.previous}` : ""}.`
-      : `${reply.release} was live already. The site did not change.`;
-  const checked = await conclude(server, settings, site, reply, headline);
+      ? `${release} is live${previous ? `, in place of ${previous}` : ""}.`
+      : `${release} was live already. The site did not change.`;
+  const checked = await checkSwitch(server, site, reply, headline);
   if (checked.result.outcome !== "unverified") return checked.result;
-  const { result, facts } = settings.rollbackUnverified ? await retreat(server, settings, site, checked) : checked;
-  await recordDeployment(settings.job, facts);
-  const stillLive = facts.live === reply.release;
+  const { result, facts } = options.rollbackUnverified ? await rollBackUnverified(server, checked, options) : checked;
+  await recordDeployment(job, facts);
+  const stillLive = facts.live === release;
   return {
     ...result,
-    message: lines(result.message, stillLive && "It stays live.", stillLive && howToUndo(facts, settings)),
+    message: lines(result.message, stillLive && "It stays live.", stillLive && howToUndo(facts, job)),
   };
 }
 
 /** An ordinary rollback, which the server refuses if another release has gone live meanwhile. */
-async function retreat(
-  server: Server,
-  settings: Settings,
-  site: Site | undefined,
-  checked: Conclusion,
-): Promise<Conclusion> {
+async function rollBackUnverified(server: Server, checked: Checked, options: PublishOptions): Promise<Checked> {
   const { result } = checked;
-  const reason = `The check of ${result.release} failed (--rollback-unverified)`;
+  const { project, stream } = options.candidate.origin;
+  const expect = result.release ?? "";
+  const reason = `The check of ${expect} failed (--rollback-unverified)`;
   try {
-    const back = await rollBack(server, { ...settings, expect: result.release, reason }, site);
+    const back = await rollBack(server, { project, stream, expect, reason }, options.site, options.job);
     const facts = back.facts.fatal ? checked.facts : back.facts;
     const message = lines(result.message, `The rollback gave ${back.result.outcome}: ${back.result.message}`);
     return { result: { ...result, message, live: facts.live, state: back.result.state }, facts };
   } catch (error) {
-    return {
-      ...checked,
-      result: { ...result, message: lines(result.message, `The rollback failed: ${errorText(error)}`) },
-    };
+    const message = lines(result.message, `The rollback failed: ${errorText(error)}`);
+    return { ...checked, result: { ...result, message } };
   }
 }
 
-function warnOfRolledBackCommit(reply: Reply, commit: string | undefined, settings: Settings): void {
+function warnOfRolledBackCommit(
+  server: Server,
+  reply: Reply<"publish">,
+  commit: string | undefined,
+  { job }: PublishOptions,
+): void {
   const undone = commit && reply.undone_passport.find((passport): boolean => passport?.commit === commit);
   if (!undone || reply.outcome !== "accepted") return;
-  log.warn(
+  server.log.warn(
     `Commit ${commit.slice(0, 8)} was rolled back as ${undone.release}, and this pipeline publishes it again.\n` +
-      `To keep scheduled pipelines from doing that, freeze after a rollback: ${howTo("freeze", "freeze", settings)}.`,
+      `To keep scheduled pipelines from doing that, freeze after a rollback: ${howTo("freeze", "freeze", job)}.`,
+    { event: "rolled-back-commit", commit },
   );
 }

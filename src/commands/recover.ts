@@ -1,29 +1,28 @@
-import { invalid } from "../base/outcome.ts";
-import { requiredSite } from "../check/site.ts";
-import { bindingOf, reasonOf } from "../cli/identity.ts";
-import type { Settings } from "../cli/settings.ts";
+import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
-import { type Server, withServer } from "../protocol/server.ts";
-import { rejection, resultOf } from "../report/causes.ts";
+import type { RecoveryMode } from "../protocol/request.ts";
 import { unchanged } from "../report/phrases.ts";
-import type { Result } from "../report/result.ts";
-import { checkFields, conclude } from "../steps/conclude.ts";
+import { rejection } from "../report/rejection.ts";
+import { type Result, resultOf } from "../report/result.ts";
+import { checkFields, checkSwitch } from "../steps/check-switch.ts";
+import type { RootOptions } from "../steps/root.ts";
 
-export async function run(settings: Settings): Promise<Result> {
-  const [mode, ...others] = (["finish", "keep", "restore"] as const).filter((name): boolean => settings[name]);
-  if (!mode || others.length > 0) {
-    throw invalid("recover needs exactly one of --finish, --keep and --restore.\nRun pawl status to see which apply.");
-  }
-  const reason = reasonOf(settings);
-  const site = requiredSite(settings);
-  const request = { command: "recover", mode, reason, allow_damaged: settings.allowDamaged, ...bindingOf(settings) };
-  return withServer(settings, async (server: Server): Promise<Result> => {
-    const reply = await server.decide({ ...request, ...checkFields(site) });
-    if (reply.outcome !== "done") return rejection(reply, settings);
-    if (reply.cause === "unchanged") return resultOf(reply, `The root was settled already. ${unchanged(reply)}`);
-    const headline = `The root is settled at generation ${reply.generation}, and ${reply.release ?? "no release"} is live.`;
-    const { result, facts } = await conclude(server, settings, site, reply, headline);
-    await recordDeployment(settings.job, facts);
-    return result;
-  });
+export interface RecoverOptions extends RootOptions {
+  mode: RecoveryMode;
+  reason: string;
+  allowDamaged: boolean;
+  site: Site | undefined;
+}
+
+export async function recover(options: RecoverOptions): Promise<Result> {
+  const { binding, job, mode, reason, allowDamaged, site } = options;
+  const server = await options.connect();
+  const fields = { ...binding, ...checkFields(site), mode, reason, allow_damaged: allowDamaged };
+  const reply = await server.decide("recover", fields);
+  if (reply.outcome !== "done") return rejection(reply, job);
+  if (reply.cause === "unchanged") return resultOf(reply, `The root was settled already. ${unchanged(reply)}`);
+  const headline = `The root is settled at generation ${reply.generation}, and ${reply.release ?? "no release"} is live.`;
+  const { result, facts } = await checkSwitch(server, site, reply, headline);
+  await recordDeployment(job, facts);
+  return result;
 }

@@ -1,28 +1,24 @@
-import type { Settings } from "../cli/settings.ts";
-import { type Server, withServer } from "../protocol/server.ts";
-import { rejection, resultOf } from "../report/causes.ts";
 import { howTo, unchanged } from "../report/phrases.ts";
-import type { Result } from "../report/result.ts";
+import { rejection } from "../report/rejection.ts";
+import { type Result, resultOf } from "../report/result.ts";
 import { withTransfer } from "../report/transfer.ts";
-import { candidateOf, requestFor } from "../steps/candidate.ts";
+import { type Candidate, releaseFields } from "../steps/candidate.ts";
 import { deliver } from "../steps/deliver.ts";
+import type { RootOptions } from "../steps/root.ts";
 
-export async function run(given: Settings): Promise<Result> {
-  const candidate = candidateOf(given);
-  const { settings } = candidate;
-  return withServer(settings, async (server: Server): Promise<Result> => {
-    const { reply, transfer } = await deliver(
-      server,
-      candidate,
-      settings.argument ?? "",
-      requestFor("stage", candidate),
-    );
-    if (reply.outcome === "already-live") return resultOf(reply, `${reply.release} is live already.`);
-    if (reply.outcome !== "done") return rejection(reply, settings);
-    const next = howTo(`publish --pipeline-id ${settings.pipelineId}`, "publish", settings);
-    return withTransfer(
-      resultOf(reply, `${reply.release} is staged. ${unchanged(reply)}\nTo make it live, run ${next}.`),
-      transfer,
-    );
-  });
+export interface StageOptions extends Omit<RootOptions, "binding"> {
+  candidate: Candidate;
+  directory: string;
+}
+
+export async function stage({ connect, job, candidate, directory }: StageOptions): Promise<Result> {
+  const fields = releaseFields(candidate);
+  const sent = await deliver(await connect(), { command: "stage", fields, candidate, directory });
+  if ("failure" in sent) return rejection(sent.failure, job);
+  const { reply, transfer } = sent;
+  if (reply.outcome === "already-live") return resultOf(reply, `${reply.release} is live already.`);
+  if (reply.outcome !== "done") return rejection(reply, job);
+  const next = howTo(`publish --pipeline-id ${fields.pipeline}`, "publish", job);
+  const message = `${reply.release} is staged. ${unchanged(reply)}\nTo make it live, run ${next}.`;
+  return withTransfer(resultOf(reply, message), transfer);
 }

@@ -1,20 +1,21 @@
 import { lines, quote } from "../base/text.ts";
-import type { Settings } from "../cli/settings.ts";
-import type { Reply } from "../protocol/reply.ts";
-import { type Server, withServer } from "../protocol/server.ts";
+import type { Facts } from "../protocol/reply.ts";
 import { parseStoredPassport } from "../release/passport.ts";
-import { rejection, resultOf } from "../report/causes.ts";
 import { type ListedRelease, releaseTable } from "../report/listings.ts";
-import type { Result } from "../report/result.ts";
+import { describeBinding } from "../report/phrases.ts";
+import { rejection } from "../report/rejection.ts";
+import { type Result, resultOf } from "../report/result.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
+import type { RootOptions } from "../steps/root.ts";
 
-export async function run(settings: Settings): Promise<Result> {
-  const reply = await withServer(settings, (server: Server): Promise<Reply> => server.ask({ command: "status" }));
-  if (reply.fatal) return rejection(reply, settings);
+export async function status({ connect, job }: RootOptions): Promise<Result> {
+  const server = await connect();
+  const reply = await server.ask("status", {});
+  if (reply.fatal) return rejection(reply, job);
   const releases = reply.releases.map(parseListed).sort((a, b): number => (b.pipeline_id ?? 0) - (a.pipeline_id ?? 0));
   const { project, stream, freeze, approved, rollback_target, choice: choices } = reply;
   return {
-    ...resultOf(reply, reply.state === "settled" ? describeSettled(reply) : describeUnsettled(reply, settings)),
+    ...resultOf(reply, reply.state === "settled" ? describeSettled(reply) : describeUnsettled(reply, job)),
     extra: { project, stream, frozen: freeze !== undefined, approved, rollback_target, choices, releases },
     listing: releaseTable(releases),
   };
@@ -33,10 +34,10 @@ function describeSettled({
   freeze,
   approved,
   rollback_target: target,
-}: Reply): string {
+}: Facts): string {
   return lines(
     `The root is settled at generation ${generation}, and ${live ?? "no release"} is live.`,
-    `It belongs to project ${quote(project ?? "")}, stream ${quote(stream ?? "")}.`,
+    `It belongs to ${describeBinding({ project, stream })}.`,
     freeze !== undefined &&
       `It is frozen: ${quote(freeze)}. ${approved ? `Pipeline ${approved}` : "No pipeline"} is approved.`,
     target && `A rollback would return to ${target}.`,

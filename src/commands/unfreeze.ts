@@ -1,13 +1,14 @@
-import { bindingOf } from "../cli/identity.ts";
-import type { Settings } from "../cli/settings.ts";
-import type { Reply } from "../protocol/reply.ts";
+import type { Facts } from "../protocol/reply.ts";
 import type { Result } from "../report/result.ts";
-import { decide } from "../steps/decide.ts";
+import { carryOut } from "../steps/carry-out.ts";
+import type { RootOptions } from "../steps/root.ts";
 
-export function run(settings: Settings): Promise<Result> {
-  return decide(
-    settings,
-    { command: "unfreeze", ...bindingOf(settings), reason: settings.reason },
-    ({ generation }: Reply): string => `The root is not frozen. Pipelines above ${generation} can publish.`,
-  );
+export interface UnfreezeOptions extends RootOptions {
+  reason: string | undefined;
+}
+
+export function unfreeze({ reason, ...root }: UnfreezeOptions): Promise<Result> {
+  const describe = ({ generation }: Facts): string =>
+    `The root is not frozen. Pipelines above ${generation} can publish.`;
+  return carryOut(root, "unfreeze", { reason }, describe);
 }

@@ -1,26 +1,28 @@
 import { lines } from "../base/text.ts";
 import { checkSite, describeFinding } from "../check/poll.ts";
-import { siteOf } from "../check/site.ts";
-import type { Settings } from "../cli/settings.ts";
-import type { Reply } from "../protocol/reply.ts";
-import { type Server, withServer } from "../protocol/server.ts";
-import { describeDamage, rejection, resultOf } from "../report/causes.ts";
-import type { Result } from "../report/result.ts";
-import { watchForSwitch } from "../steps/conclude.ts";
+import type { Site } from "../check/site.ts";
+import type { Facts } from "../protocol/reply.ts";
+import { describeDamage } from "../report/phrases.ts";
+import { rejection } from "../report/rejection.ts";
+import { type Result, resultOf } from "../report/result.ts";
+import { watchForSwitch } from "../steps/check-switch.ts";
+import type { RootOptions } from "../steps/root.ts";
 
-export function run(settings: Settings): Promise<Result> {
-  const site = siteOf(settings);
-  return withServer(settings, async (server: Server): Promise<Result> => {
-    const reply = await server.ask({ command: "verify", page: site?.pageFile });
-    if (reply.outcome !== "done" && reply.outcome !== "unverified") return rejection(reply, settings);
-    if (!site || !reply.live) return { ...resultOf(reply, describeFiles(reply)), check: "skipped" };
-    const finding = await checkSite(site, reply, watchForSwitch(server, reply.live));
-    const result = resultOf(reply, lines(describeFiles(reply), describeFinding(finding, site)));
-    return { ...result, outcome: finding.check === "failed" ? "unverified" : result.outcome, check: finding.check };
-  });
+export interface VerifyOptions extends RootOptions {
+  site: Site | undefined;
 }
 
-function describeFiles(reply: Reply): string {
+export async function verify({ connect, job, site }: VerifyOptions): Promise<Result> {
+  const server = await connect();
+  const reply = await server.ask("verify", { page: site?.pageFile });
+  if (reply.outcome !== "done" && reply.outcome !== "unverified") return rejection(reply, job);
+  if (!site || !reply.live) return { ...resultOf(reply, describeFiles(reply)), check: "skipped" };
+  const finding = await checkSite(site, reply, watchForSwitch(server, reply.live));
+  const result = resultOf(reply, lines(describeFiles(reply), describeFinding(finding, site)));
+  return { ...result, outcome: finding.check === "failed" ? "unverified" : result.outcome, check: finding.check };
+}
+
+function describeFiles(reply: Facts): string {
   if (!reply.live) return "No release is live, so there is nothing to verify.";
   if (reply.outcome === "unverified")
     return `${describeDamage(reply)}\nPublish a new pipeline: altered files are sent again.`;

@@ -1,44 +1,28 @@
-import { gunzipSync } from "node:zlib";
 import * as z from "zod/mini";
-import { parseJson } from "../base/json.ts";
 import { type Outcome, outcomes } from "../base/outcome.ts";
 import { type Passport, parseStoredPassport } from "../release/passport.ts";
+import { allCauses, type Cause } from "./causes.ts";
+import { bytes, count, every, flag, jsonText, last, output, text, texts } from "./fields.ts";
+import type { Kind, Sent } from "./request.ts";
 import type { Frames } from "./wire.ts";
 
-type Field<Value> = z.ZodMiniType<Value>;
-
-function every<Value>(read: (value: Buffer) => Value): Field<Value[]> {
-  return z.pipe(
-    z.optional(z.custom<Buffer[]>()),
-    z.transform((values: Buffer[] = []): Value[] => values.map(read)),
-  );
-}
-
-function last<Value>(read: (value: Buffer) => Value): Field<Value | undefined> {
-  return z.pipe(
-    every(read),
-    z.transform((values: Value[]): Value | undefined => values.at(-1)),
-  );
-}
+type Shape = z.core.$ZodShape;
+type Parsed<Fields extends Shape> = { [Key in keyof Fields]: z.output<Fields[Key]> };
 
 const asPassport = (value: Buffer): Passport | undefined => parseStoredPassport(String(value));
-const text: Field<string | undefined> = last(String);
-const texts: Field<string[]> = every(String);
-const flag: Field<boolean | undefined> = last(Boolean);
-const bytes: Field<Buffer | undefined> = last((value: Buffer): Buffer => value);
-const count: Field<number | undefined> = z.pipe(last(Number), z.optional(z.int()));
-const jsonText: Field<string | undefined> = last((value: Buffer): string => String(parseJson(String(value)) ?? value));
-const output: Field<Buffer | undefined> = last(
-  (value: Buffer): Buffer => gunzipSync(Buffer.from(String(value), "base64"), { maxOutputLength: 500 * 2 ** 20 }),
-);
 
-const schema = z.object({
+const verdict = {
   outcome: z.pipe(text, z.enum(Object.keys(outcomes) as Outcome[])),
-  cause: text,
+  /** Undefined too for a cause that only another version of the script knows. */
+  cause: last((value: Buffer): Cause | undefined => allCauses.find((cause): boolean => cause === String(value))),
   detail: text,
   /** The script has ended. */
   fatal: flag,
+  release: text,
+  previous: text,
+} satisfies Shape;
 
+const root = {
   state: z.pipe(text, z.optional(z.enum(["uninitialised", "foreign", "interrupted", "settled"]))),
   root: text,
   link: text,
@@ -52,11 +36,11 @@ const schema = z.object({
   approved: count,
   restricted: flag,
   recorded_live: text,
+  rollback_target: text,
   undone: texts,
-  release: text,
-  previous: text,
+} satisfies Shape;
 
-  // A root that is not settled.
+const unsettledRoot = {
   link_text: text,
   recorded_generation: count,
   intent: text,
@@ -64,54 +48,65 @@ const schema = z.object({
   needs_generation: flag,
   published: flag,
   choice: texts,
+} satisfies Shape;
 
-  // A lock that is not free.
+/** What comes with the causes `lock` and `damaged`. */
+const obstacle = {
   holder: text,
   holder_who: jsonText,
   holder_pid: text,
-
-  // A survey.
-  base: text,
-  manifest: bytes,
-  blocks: bytes,
-  unusable: output,
-  zstd: flag,
-  front_page: text,
-
-  // A switch, or a dry run of one.
-  hook_failed: flag,
-  kept_assets: count,
-  marker: text,
-  marker_body: text,
-  page: text,
-  previous_page: text,
-  undone_passport: every(asPassport),
   damage: texts,
   damage_count: count,
-  before: output,
-  after: output,
+} satisfies Shape;
 
-  // Commands that only look.
-  releases: texts,
-  rollback_target: text,
-  journal: output,
-  unwritable: texts,
-  closed: texts,
-  unfit_hook: texts,
-  space: text,
-});
+const common = { ...verdict, ...root, ...unsettledRoot, ...obstacle } satisfies Shape;
 
-export interface Reply extends z.output<typeof schema> {
+/** What the HTTP check compares with. */
+const served = { marker: text, marker_body: text, page: text, previous_page: text } satisfies Shape;
+
+/** `before` and `after` are the manifests of a dry run. */
+const switched = { ...served, hook_failed: flag, before: output, after: output } satisfies Shape;
+
+/** What the reply to each kind of request has, beside the common facts. */
+const replies = {
+  survey: { base: text, manifest: bytes, blocks: bytes, unusable: output, zstd: flag, front_page: text },
+  stage: { unusable: output },
+  publish: { ...switched, unusable: output, front_page: text, kept_assets: count, undone_passport: every(asPassport) },
+  rollback: switched,
+  recover: switched,
+  init: {},
+  reset: {},
+  freeze: {},
+  unfreeze: {},
+  approve: {},
+  look: {},
+  checked: {},
+  status: { releases: texts },
+  history: { journal: output },
+  verify: served,
+  doctor: { ...served, zstd: flag, unwritable: texts, closed: texts, unfit_hook: texts, space: text },
+} satisfies Record<Kind, Shape>;
+
+/** What every reply says: the verdict, and the state of the root. */
+export interface Facts extends Parsed<typeof common> {
+  /** The cause as the server spelt it, known or not. */
+  causeWord: string | undefined;
+  /** The request that this answers. */
+  request: Sent;
   /** What the server's tools said, when the script failed. */
   stderr?: string;
-  /** The id of the operation that this answers. */
-  op?: string;
 }
 
+export type Reply<Of extends Kind> = Facts & { [Each in Kind]: Parsed<(typeof replies)[Each]> }[Of];
+
+export type SwitchReply = Facts & Parsed<typeof switched>;
+
 /** Gives undefined for frames that make no sense. */
-export function parseReply(frames: Frames): Reply | undefined {
+export function parseReply<Of extends Kind>(frames: Frames, request: Sent & { command: Of }): Reply<Of> | undefined {
   try {
-    return schema.parse(Object.fromEntries(frames));
+    const shape: Shape = { ...common, ...replies[request.command] };
+    const fields = z.object(shape).parse(Object.fromEntries(frames)) as Reply<Of>;
+    return { ...fields, causeWord: text.parse(frames.get("cause")), request };
   } catch {
     return undefined;
   }

@@ -1,76 +1,86 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { log } from "../base/log.ts";
+import { Log } from "../base/log.ts";
 import { OutcomeError } from "../base/outcome.ts";
+import type { Progress } from "../base/progress.ts";
 import { errorText } from "../base/text.ts";
-import { whoOf } from "../cli/identity.ts";
-import { required, type Settings } from "../cli/settings.ts";
 import { diagnose, isPassing, lastWords } from "../connection/diagnose.ts";
-import { type Route, routeOf } from "../connection/launch.ts";
-import { Session, SessionEnded } from "../connection/session.ts";
-import { pendingDecision } from "./pending.ts";
+import { type Route, type RouteOptions, routeOf } from "../connection/launch.ts";
+import { logHook } from "./hook.ts";
 import { parseReply, type Reply } from "./reply.ts";
-import { encodeRequest, type Request } from "./wire.ts";
+import type { Decisions, Kind, Questions, Sent } from "./request.ts";
+import { Session, SessionEnded } from "./session.ts";
+import { encodeRequest } from "./wire.ts";
 
 export type Upload = AsyncIterable<Buffer | string>;
+
+/** How to reach a server and speak to it. Many servers can share one set. */
+export interface ConnectionOptions extends RouteOptions {
+  lockTimeout: number;
+  hookTimeout: number;
+  /** Who acts, for the journal. */
+  who: string;
+  inCi: boolean;
+}
+
+type Request<Of extends Kind> = Sent & { command: Of };
+
+/** A request, and what goes over the wire for it: itself, or the question of what became of it. */
+interface Exchange<Of extends Kind> {
+  request: Request<Of>;
+  wire: string;
+  upload?: Upload;
+}
 
 const retryDelays: readonly number[] = [500, 1500];
 // Hashing and syncing the largest release on a slow disk is silent for a long time.
 const workSeconds: number = 1800;
 
-/** Runs `use` with a server that connects when first asked, and ends the connection afterwards. */
-export async function withServer<Value>(settings: Settings, use: (server: Server) => Promise<Value>): Promise<Value> {
-  const server = new Server(settings, routeOf(required(settings.target, "target"), settings));
-  try {
-    return await use(server);
-  } finally {
-    await server.close();
-  }
-}
-
+/** One root on one machine. It connects when first asked, and all that is logged about it goes through it. */
 export class Server {
+  readonly route: Route;
+  readonly log: Log;
+  /** Whether a request that can change the root has left, so that a signal or a crash is reported truthfully. */
+  mayHaveChanged: boolean = false;
   private session: Session | undefined;
   private closed: boolean = false;
 
   constructor(
-    private readonly settings: Settings,
-    readonly route: Route,
-  ) {}
+    readonly target: string,
+    readonly options: ConnectionOptions,
+    /** Shows its uploads. Servers may share one. */
+    readonly progress: Progress,
+  ) {
+    this.route = routeOf(target, options);
+    this.log = new Log({ server: target });
+  }
 
   get bytesSent(): number {
     return this.session?.bytesSent ?? 0;
   }
 
-  /** For a request that changes nothing that matters, so that a lost reply is a plain failure. */
-  async ask(request: Request): Promise<Reply> {
-    try {
-      return await this.exchange(request);
-    } catch (error) {
-      if (!(error instanceof SessionEnded)) throw error;
-      const message = `The connection was lost.${lastWords(error.ending)}\nThe site did not change. It is safe to try again.`;
-      throw new OutcomeError("failed", message, "connection");
-    }
+  ask<Of extends keyof Questions>(command: Of, fields: Questions[Of]): Promise<Reply<Of>> {
+    return this.askHarmless({ ...fields, ...this.timeouts, command });
   }
 
-  /** For a request that may change the root. If its reply is lost, the journal gives the true outcome. */
-  async decide(request: Request, upload?: Upload): Promise<Reply> {
+  /** If the reply is lost, the journal gives the true outcome. */
+  async decide<Of extends keyof Decisions>(command: Of, fields: Decisions[Of], upload?: Upload): Promise<Reply<Of>> {
     const op = randomBytes(16).toString("hex");
-    const full = { ...request, op, who: whoOf(this.settings) };
-    if (request.dry_run) return this.ask(full);
-    let whole = upload === undefined;
-    const tracked = async function* (): Upload {
-      yield* upload ?? [];
-      whole = pendingDecision.sent = true;
+    const request: Request<Of> = { ...fields, ...this.timeouts, command, op, who: this.options.who };
+    if (request.dry_run) return this.askHarmless(request);
+    let whole = false;
+    const markWhole = (): void => {
+      whole = this.mayHaveChanged = true;
     };
-    pendingDecision.sent ||= whole;
+    if (!upload) markWhole();
     try {
-      return { ...(await this.exchange(full, upload && tracked)), op };
+      return await this.exchange({ request, wire: encodeRequest(request), upload: upload && atEnd(upload, markWhole) });
     } catch (error) {
       if (!(error instanceof SessionEnded)) throw error;
       const loss = `The connection was lost${whole ? "" : " during the upload"}.${lastWords(error.ending)}`;
       if (!whole) throw new OutcomeError("failed", `${loss}\nThe site did not change. It is safe to try again.`);
-      log.warn(`${loss}\nReconnecting to learn the outcome.`);
-      return { ...(await this.resolve(full)), op };
+      this.log.warn(`${loss}\nReconnecting to learn the outcome.`, { event: "reply-lost", op });
+      return this.resolve(request);
     }
   }
 
@@ -79,10 +89,27 @@ export class Server {
     await this.session?.close();
   }
 
-  private async resolve({ op, page, web_root }: Request): Promise<Reply> {
+  private get timeouts(): Pick<Sent, "lock_timeout" | "hook_timeout"> {
+    return { lock_timeout: this.options.lockTimeout, hook_timeout: this.options.hookTimeout };
+  }
+
+  private async askHarmless<Of extends Kind>(request: Request<Of>): Promise<Reply<Of>> {
+    try {
+      return await this.exchange({ request, wire: encodeRequest(request) });
+    } catch (error) {
+      if (!(error instanceof SessionEnded)) throw error;
+      const message = `The connection was lost.${lastWords(error.ending)}\nThe site did not change. It is safe to try again.`;
+      throw new OutcomeError("failed", message, "connection");
+    }
+  }
+
+  /** Asks what became of a request whose reply was lost. */
+  private async resolve<Of extends Kind>(request: Request<Of>): Promise<Reply<Of>> {
+    const { op, page, web_root } = request;
+    const question = { command: "resolve", op, page, web_root, ...this.timeouts };
     let why: string;
     try {
-      const reply = await this.exchange({ command: "resolve", op, page, web_root });
+      const reply = await this.exchange({ request, wire: encodeRequest(question) });
       if (!reply.fatal) return reply;
       why = reply.outcome === "busy" ? "the lock was not free in time" : `the server failed${reply.stderr}`;
     } catch (error) {
@@ -95,36 +122,40 @@ export class Server {
   }
 
   /** Connects if need be. Throws SessionEnded only if the script may have seen the request. */
-  private async exchange(request: Request, upload?: () => Upload): Promise<Reply> {
-    const { lockTimeout, hookTimeout, job } = this.settings;
+  private async exchange<Of extends Kind>(exchange: Exchange<Of>): Promise<Reply<Of>> {
     for (let attempt = 0; ; attempt++) {
-      this.session ??= new Session(this.route, workSeconds + 2 * (lockTimeout + hookTimeout));
+      this.session ??= this.startSession();
       try {
-        return await this.converse(
-          this.session,
-          { ...request, lock_timeout: lockTimeout, hook_timeout: hookTimeout },
-          upload,
-        );
+        return await this.converse(this.session, exchange);
       } catch (error) {
         this.session?.stop();
         this.session = undefined;
         if (!(error instanceof SessionEnded) || error.ending.started) throw error;
         // An upload can be read only once.
-        const delay = upload ? undefined : retryDelays[attempt];
-        if (this.closed || delay === undefined || !isPassing(error.ending))
-          throw diagnose(error.ending, this.route, job.pipelineId !== undefined);
-        log.warn(`Could not connect; trying again.${lastWords(error.ending)}`);
+        const delay = exchange.upload ? undefined : retryDelays[attempt];
+        if (this.closed || delay === undefined || !isPassing(error.ending)) {
+          throw diagnose(error.ending, this.route, this.options.inCi);
+        }
+        this.log.warn(`Could not connect; trying again.${lastWords(error.ending)}`, { event: "reconnect", attempt });
         await sleep(delay);
       }
     }
   }
 
-  private async converse(session: Session, request: Request, upload?: () => Upload): Promise<Reply> {
-    void session.send(encodeRequest(request));
-    for await (const chunk of upload?.() ?? []) {
+  private startSession(): Session {
+    const patience = workSeconds + 2 * (this.options.lockTimeout + this.options.hookTimeout);
+    return new Session(this.route, patience, (report: string): void => logHook(this.log, report));
+  }
+
+  private async converse<Of extends Kind>(
+    session: Session,
+    { request, wire, upload }: Exchange<Of>,
+  ): Promise<Reply<Of>> {
+    void session.send(wire);
+    for await (const chunk of upload ?? []) {
       if (!(await session.send(chunk))) break;
     }
-    const reply = parseReply(await session.nextReply());
+    const reply = parseReply(await session.nextReply(), request);
     if (reply && !reply.fatal) return reply;
     if (!reply) session.stop("The server's reply made no sense.");
     const ending = await session.finish();
@@ -132,4 +163,9 @@ export class Server {
     if (!reply) throw new SessionEnded({ ...ending, started: true });
     return { ...reply, stderr: lastWords(ending) };
   }
+}
+
+async function* atEnd(upload: Upload, onEnd: () => void): Upload {
+  yield* upload;
+  onEnd();
 }

@@ -1,7 +1,5 @@
 export const protocolVersion: number = 1;
 
-export type Request = { command: string } & Record<string, string | number | boolean | string[] | undefined>;
-
 /** A reply's values by key. A key may come more than once. */
 export type Frames = Map<string, Buffer[]>;
 
@@ -19,7 +17,8 @@ const textFields: ReadonlySet<string> = new Set([
 const maxFrameBytes: number = 400 * 2 ** 20;
 const maxHeaderBytes: number = 128;
 
-export function encodeRequest(request: Request): string {
+/** Fields that are undefined or false are left out, and a list repeats its key. */
+export function encodeRequest(request: object): string {
   const fields = Object.entries(request).flatMap(([key, value]): string[] =>
     value === undefined || value === false
       ? []

@@ -1,13 +1,16 @@
 import { lines } from "../base/text.ts";
-import type { Reply } from "../protocol/reply.ts";
+import type { SwitchReply } from "../protocol/reply.ts";
 import { compare } from "../release/changes.ts";
 import { type ManifestRecord, parseManifest } from "../release/manifest.ts";
-import { resultOf } from "./causes.ts";
 import { changeTable } from "./listings.ts";
-import type { Result } from "./result.ts";
+import { type Result, resultOf } from "./result.ts";
 
 /** The result of a dry run that the server would have admitted. `build` is for one that is not on the server. */
-export function foretell(reply: Reply, build?: Iterable<ManifestRecord>, isKept?: (path: string) => boolean): Result {
+export function describeChanges(
+  reply: SwitchReply,
+  build?: Iterable<ManifestRecord>,
+  isKept?: (path: string) => boolean,
+): Result {
   const { before = Buffer.alloc(0), after = Buffer.alloc(0) } = reply;
   const { added, changed, removed: dropped } = compare(parseManifest(before), build ?? parseManifest(after));
   const removed = dropped.filter((path: string): boolean => !isKept?.(path));

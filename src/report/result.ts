@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { invalid, type Outcome } from "../base/outcome.ts";
 import { errorText, printable, quote } from "../base/text.ts";
+import type { Facts } from "../protocol/reply.ts";
 
 export type Check = "live" | "cached" | "superseded" | "failed" | "skipped";
 
@@ -23,6 +24,10 @@ export interface Result {
 export interface Output {
   json: boolean;
   dotenv: string | undefined;
+}
+
+export function resultOf({ outcome, causeWord, release, live, generation, state }: Facts, message: string): Result {
+  return { outcome, message, cause: causeWord, release, live, generation, state };
 }
 
 /** Finds an unwritable dotenv file before anything has changed, and clears an earlier job's values from it. */

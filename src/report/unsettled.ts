@@ -1,7 +1,8 @@
 import { lines, quote, table } from "../base/text.ts";
-import type { Settings } from "../cli/settings.ts";
+import type { Job } from "../gitlab/job.ts";
 import { parseEntry } from "../protocol/journal.ts";
-import type { Reply } from "../protocol/reply.ts";
+import type { Facts } from "../protocol/reply.ts";
+import { type Message, textOf } from "./message.ts";
 import { howTo } from "./phrases.ts";
 
 const headlines: Record<string, string> = {
@@ -11,18 +12,26 @@ const headlines: Record<string, string> = {
 };
 
 /** What the journal says beside what is really there, and then only the ways out that apply. */
-export function describeUnsettled(reply: Reply, settings: Settings): string {
-  if (reply.state === "settled") return "The root is settled now. Look at pawl history, and try again if need be.";
+export function explainUnsettled(reply: Facts, job: Job): Message {
+  if (reply.state === "settled")
+    return { what: "The root is settled now. Look at pawl history, and try again if need be." };
   const isEmpty = reply.link === "none" && reply.evidence === undefined;
-  return lines(headlines[reply.state ?? ""], !isEmpty && table(facts(reply)).trimEnd(), waysOut(reply, settings));
+  return {
+    what: lines(headlines[reply.state ?? ""], !isEmpty && table(facts(reply)).trimEnd()),
+    next: waysOut(reply, job),
+  };
 }
 
-export function howToMakeLink({ root = "" }: Reply): string {
+export function describeUnsettled(reply: Facts, job: Job): string {
+  return textOf(explainUnsettled(reply, job));
+}
+
+export function howToMakeLink({ root = "" }: Facts): string {
   return `current is a real directory, and pawl deletes nothing. To turn it into a link, run this on the server, and then try again:
   cd '${root.replaceAll("'", "'\\''")}' && mkdir -p releases && mv -T current releases/before-pawl && ln -s releases/before-pawl current`;
 }
 
-function facts(reply: Reply): string[][] {
+function facts(reply: Facts): string[][] {
   const intent = parseEntry(reply.intent ?? "");
   const { passport, recorded_generation: recorded } = reply;
   const rows: [string, string | undefined][] = [
@@ -45,35 +54,42 @@ function facts(reply: Reply): string[][] {
   return rows.flatMap(([name, value]): string[][] => (value ? [[`  ${name}`, value]] : []));
 }
 
-function describeLink({ link, link_text: text = "" }: Reply): string {
+function describeLink({ link, link_text: text = "" }: Facts): string {
   if (link === "none") return "missing";
   if (link === "directory") return "a real directory, not a link";
   return `current -> ${quote(text)}${link === "dangling" ? ", which does not exist" : ""}`;
 }
 
-function waysOut(reply: Reply, settings: Settings): string {
+function waysOut(reply: Facts, job: Job): string {
   if (reply.link === "directory") return howToMakeLink(reply);
-  if (reply.state === "uninitialised") return howToInit(reply, settings);
+  if (reply.state === "uninitialised") return howToInit(reply, job);
   const effects: Record<string, string> = {
     finish: "complete the switch",
     restore: `return to ${reply.recorded_live}`,
     keep: reply.link === "dangling" ? "remove the dangling link" : "keep what is live",
   };
   const choices = reply.choice.map(
-    (mode: string): string => `  To ${effects[mode]}: ${howTo(`recover --${mode} --reason "…"`, mode, settings)}`,
+    (mode: string): string => `  To ${effects[mode]}: ${howTo(`recover --${mode} --reason "…"`, mode, job)}`,
   );
   return lines("Decide what should be live:", ...choices);
 }
 
-export function howToInit(reply: Reply, settings: Settings): string {
-  const command = `init${reply.project ? "" : " --project NAME"}${reply.needs_generation ? " --generation N" : ""}`;
-  if (reply.needs_generation && reply.published) {
-    return `pawl has published here, and too little of its state is left to tell which pipelines to shut out.
-Stop publishers, and run pawl ${command}, where N is the highest pipeline id that was ever published here.
-In CI, run the init job with the variable PAWL_GENERATION set to N.`;
-  }
+function howToInit(reply: Facts, job: Job): string {
+  if (reply.needs_generation && reply.published) return textOf(explainLostState(reply));
   return lines(
-    `With publishers stopped, run ${howTo(command, "init", settings)}, and then try again.`,
+    `With publishers stopped, run ${howTo(initCommand(reply), "init", job)}, and then try again.`,
     reply.needs_generation && "Pipelines up to N will be shut out. Use 0 for an empty root.",
   );
+}
+
+export function explainLostState(reply: Facts): Message {
+  return {
+    what: "pawl has published here, and too little of its state is left to tell which pipelines to shut out.",
+    next: `Stop publishers, and run pawl ${initCommand(reply)}, where N is the highest pipeline id that was ever published here.
+In CI, run the init job with the variable PAWL_GENERATION set to N.`,
+  };
+}
+
+function initCommand({ project, needs_generation }: Facts): string {
+  return `init${project ? "" : " --project NAME"}${needs_generation ? " --generation N" : ""}`;
 }

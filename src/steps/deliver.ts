@@ -1,29 +1,42 @@
-import { log } from "../base/log.ts";
-import type { Reply } from "../protocol/reply.ts";
+import type { Facts, Reply } from "../protocol/reply.ts";
+import type { Decisions } from "../protocol/request.ts";
 import type { Server } from "../protocol/server.ts";
-import type { Request } from "../protocol/wire.ts";
 import { checkFrontPage } from "../release/layout.ts";
 import type { Transfer } from "../report/transfer.ts";
-import { type Candidate, readBuild } from "./candidate.ts";
+import { type Candidate, readBuild, releaseFields } from "./candidate.ts";
 
-export interface Delivery {
-  reply: Reply;
+type Uploading = "stage" | "publish";
+type Survey = Reply<"survey">;
+
+export interface Shipment<Of extends Uploading> {
+  command: Of;
+  fields: Decisions[Of];
+  candidate: Candidate;
+  directory: string;
+}
+
+export interface Delivery<Of extends Uploading> {
+  reply: Reply<Of>;
   digest: string | undefined;
   /** Undefined if nothing was uploaded. */
+  transfer?: Transfer;
+}
+
+/** The delivery ended before the request that was asked for. */
+export interface Undelivered {
+  failure: Facts;
   transfer?: Transfer;
 }
 
 const maxAttempts: number = 4;
 
 /** Sends the request with as much of the build as the server lacks, or with none if it could not be admitted. */
-export async function deliver(
+export async function deliver<Of extends Uploading>(
   server: Server,
-  candidate: Candidate,
-  directory: string,
-  request: Request,
-): Promise<Delivery> {
-  const askForSurvey = (): Promise<Reply> =>
-    server.ask({ ...request, command: "survey", staging: request.command === "stage" });
+  { command, fields, candidate, directory }: Shipment<Of>,
+): Promise<Delivery<Of> | Undelivered> {
+  const askForSurvey = (): Promise<Survey> =>
+    server.ask("survey", { ...releaseFields(candidate), staging: command === "stage" });
   // All else happens while the connection opens. A fault in the build is reported before one in the connection.
   const surveying = askForSurvey();
   surveying.catch((): void => {});
@@ -34,29 +47,27 @@ export async function deliver(
   const signatures = new Signatures(build);
   await signatures.signUntil(surveying);
 
-  const send = async (survey: Reply): Promise<Delivery> => {
-    if (survey.fatal) return { reply: survey, digest };
+  const send = async (survey: Survey): Promise<Delivery<Of>> => {
     // Only the locked section gives a verdict, and it journals the rejection too.
-    if (survey.outcome !== "done") return { reply: await server.decide({ ...request, digest }), digest };
-    checkFrontPage(build, survey.front_page, candidate.settings);
-    const { stream, blocks, changed } = prepareUpload(build, signatures, survey);
-    const reply = await server.decide({ ...request, digest, upload: true, blocks }, stream);
-    return {
-      reply,
-      digest,
-      transfer: { files: build.files.length, files_changed: changed, bytes_sent: server.bytesSent },
-    };
+    if (survey.outcome !== "done") return { reply: await server.decide(command, { ...fields, digest }), digest };
+    checkFrontPage(build, survey.front_page, candidate.content);
+    const { stream, blocks, changed } = prepareUpload(build, signatures, survey, server.progress);
+    const reply = await server.decide(command, { ...fields, digest, upload: true, blocks }, stream);
+    const transfer = { files: build.files.length, files_changed: changed, bytes_sent: server.bytesSent };
+    return { reply, digest, transfer };
   };
 
-  const revise = async (survey: Reply, { cause, unusable }: Reply): Promise<Reply | undefined> => {
+  const revise = async (survey: Survey, { cause, unusable }: Reply<Uploading>): Promise<Survey | undefined> => {
     // The root opened between the survey and the lock.
     if (cause === "not-staged") return askForSurvey();
-    if (!survey.base || (cause !== "base-altered" && cause !== "digest")) return undefined;
-    log.warn(`${survey.base} was altered on the server, so more of the build is sent.`);
+    const { base } = survey;
+    if (!base || (cause !== "base-altered" && cause !== "digest")) return undefined;
+    server.log.warn(`${base} was altered on the server, so more of the build is sent.`, { event: "resend", base });
     return unusable && !survey.unusable ? { ...survey, unusable } : { ...survey, base: undefined, blocks: undefined };
   };
 
   for (let survey = await surveying, attempt = 1; ; attempt++) {
+    if (survey.fatal) return { failure: survey };
     const delivery = await send(survey);
     const next = attempt < maxAttempts && (await revise(survey, delivery.reply));
     if (!next) return delivery;

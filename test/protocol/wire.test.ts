@@ -51,7 +51,7 @@ test("any frames give a well-typed reply or none", () => {
   });
   let parsed = 0;
   const property = fc.property(frames, (sent) => {
-    const reply = parseReply(new Map([["outcome", [Buffer.from("done")]], ...sent]));
+    const reply = parseReply(new Map([["outcome", [Buffer.from("done")]], ...sent]), { command: "publish" });
     if (!reply) return;
     parsed++;
     expect(reply.outcome).toBe("done");

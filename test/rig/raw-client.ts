@@ -36,7 +36,7 @@ export async function sendRaw(installed, root, ...parts) {
   for (const [key, value] of new FrameReader(token).push(Buffer.from(stdout))) {
     frames.set(key, [...(frames.get(key) ?? []), value]);
     if (key !== "end") continue;
-    replies.push(parseReply(frames));
+    replies.push(parseReply(frames, { command: "publish" }));
     frames = new Map();
   }
   return { replies, exitCode, stdout: Buffer.from(stdout).toString(), stderr: Buffer.from(stderr).toString() };

@@ -1,17 +1,15 @@
 import { randomBytes } from "node:crypto";
 import { execa, type ResultPromise } from "execa";
-import { logHook } from "../base/log.ts";
-import { serverScript } from "../protocol/script.ts";
-import { encodeRequest, FrameReader, type Frames, protocolVersion } from "../protocol/wire.ts";
-import { type Launch, prepareLaunch, type Route } from "./launch.ts";
+import type { Exit } from "../connection/diagnose.ts";
+import { type Launch, prepareLaunch, type Route } from "../connection/launch.ts";
+import { serverScript } from "./script.ts";
+import { encodeRequest, FrameReader, type Frames, protocolVersion } from "./wire.ts";
 
 /** How a session ended. */
-export interface Ending {
+export interface Ending extends Exit {
   /** Whether the server script may have run. */
   started: boolean;
   greeted: boolean;
-  exitCode: number | undefined;
-  stderr: string;
 }
 
 export class SessionEnded extends Error {
@@ -43,6 +41,7 @@ export class Session {
   constructor(
     private readonly route: Route,
     private readonly patience: number,
+    private readonly onHook: (report: string) => void,
   ) {
     this.launch = prepareLaunch(route);
     const { file, args, cwd } = this.launch;
@@ -106,7 +105,7 @@ export class Session {
         clearTimeout(this.watchdog);
         this.watchdog = this.watch(this.patience);
       } else if (key === "hook") {
-        logHook(value.toString());
+        this.onHook(value.toString());
       } else if (key === "end") {
         this.replies.push(this.frames);
         this.frames = new Map();

@@ -1,0 +1,114 @@
+// Settings → each command's own options. Whatever is missing or does not fit is refused here, before any connection.
+import { invalid } from "../base/outcome.ts";
+import { requiredSite, siteOf } from "../check/site.ts";
+import type { ApproveOptions } from "../commands/approve.ts";
+import type { DoctorOptions } from "../commands/doctor.ts";
+import type { FreezeOptions } from "../commands/freeze.ts";
+import type { HistoryOptions } from "../commands/history.ts";
+import type { InitOptions } from "../commands/init.ts";
+import type { PackOptions } from "../commands/pack.ts";
+import type { PublishOptions } from "../commands/publish.ts";
+import type { RecoverOptions } from "../commands/recover.ts";
+import type { ResetOptions } from "../commands/reset.ts";
+import type { RollbackOptions } from "../commands/rollback.ts";
+import type { StageOptions } from "../commands/stage.ts";
+import type { UnfreezeOptions } from "../commands/unfreeze.ts";
+import type { VerifyOptions } from "../commands/verify.ts";
+import type { ConnectionOptions, Server } from "../protocol/server.ts";
+import type { Servers } from "../protocol/servers.ts";
+import type { RootOptions } from "../steps/root.ts";
+import { candidateOf, originOf } from "./candidate.ts";
+import { bindingOf, pipelineOf, reasonOf, whoOf } from "./identity.ts";
+import { parseValue, required, type Settings } from "./settings.ts";
+import * as values from "./values.ts";
+
+export function root(settings: Settings, servers: Servers): RootOptions {
+  return {
+    connect: (): Promise<Server> => servers.open(required(settings.target, "target"), connection(settings)),
+    binding: bindingOf(settings),
+    job: settings.job,
+  };
+}
+
+function connection(settings: Settings): ConnectionOptions {
+  const { sshKey, knownHosts, jump, connectTimeout, lockTimeout, hookTimeout, job } = settings;
+  const inCi = job.pipelineId !== undefined;
+  return { sshKey, knownHosts, jump, connectTimeout, lockTimeout, hookTimeout, inCi, who: whoOf(settings) };
+}
+
+export function publish(settings: Settings, servers: Servers): PublishOptions {
+  const { argument: directory, requireHead, rollbackUnverified, dryRun } = settings;
+  const candidate = candidateOf(settings);
+  const site = requiredSite(settings);
+  return { ...root(settings, servers), candidate, directory, site, requireHead, rollbackUnverified, dryRun };
+}
+
+export function stage(settings: Settings, servers: Servers): StageOptions {
+  return { ...root(settings, servers), candidate: candidateOf(settings), directory: settings.argument ?? "" };
+}
+
+export function pack(settings: Settings): PackOptions {
+  const path = required(settings.passport, "passport");
+  return { path, origin: originOf(settings), directory: settings.argument ?? "", scan: settings };
+}
+
+export function rollback(settings: Settings, servers: Servers): RollbackOptions {
+  const { to, allowDamaged, dryRun, job } = settings;
+  const expect = required(settings.expect ?? (job.pipelineId && pipelineOf(settings)?.toString()), "expect");
+  const reason = reasonOf(settings);
+  return { ...root(settings, servers), expect, to, reason, allowDamaged, dryRun, site: requiredSite(settings) };
+}
+
+export function init(settings: Settings, servers: Servers): InitOptions {
+  const { generation, adopt } = settings;
+  const pipeline = generation === undefined ? pipelineOf(settings) : undefined;
+  return { ...root(settings, servers), generation, pipeline, adopt };
+}
+
+export function recover(settings: Settings, servers: Servers): RecoverOptions {
+  const [mode, ...others] = (["finish", "keep", "restore"] as const).filter((name): boolean => settings[name]);
+  if (!mode || others.length > 0) {
+    throw invalid("recover needs exactly one of --finish, --keep and --restore.\nRun pawl status to see which apply.");
+  }
+  const { allowDamaged } = settings;
+  return { ...root(settings, servers), mode, reason: reasonOf(settings), allowDamaged, site: requiredSite(settings) };
+}
+
+export function reset(settings: Settings, servers: Servers): ResetOptions {
+  return {
+    ...root(settings, servers),
+    // Only a flag rebinds the root, never the job that this happens to run in.
+    binding: { project: settings.project, stream: settings.stream },
+    expectGeneration: required(settings.expectGeneration, "expectGeneration"),
+    generation: required(settings.generation, "generation"),
+    reason: reasonOf(settings),
+  };
+}
+
+export function freeze(settings: Settings, servers: Servers): FreezeOptions {
+  return { ...root(settings, servers), reason: reasonOf(settings) };
+}
+
+export function unfreeze(settings: Settings, servers: Servers): UnfreezeOptions {
+  return { ...root(settings, servers), reason: settings.reason };
+}
+
+export function approve(settings: Settings, servers: Servers): ApproveOptions {
+  const { argument, reason } = settings;
+  const pipeline =
+    argument === undefined ? pipelineOf(settings) : parseValue(values.pipelineId, argument, "The pipeline id");
+  if (pipeline === undefined) throw invalid("No pipeline was named.\nGive its id, as in pawl approve 103.");
+  return { ...root(settings, servers), pipeline, reason };
+}
+
+export function history(settings: Settings, servers: Servers): HistoryOptions {
+  return { ...root(settings, servers), limit: settings.limit, json: settings.json };
+}
+
+export function verify(settings: Settings, servers: Servers): VerifyOptions {
+  return { ...root(settings, servers), site: siteOf(settings) };
+}
+
+export function doctor(settings: Settings, servers: Servers): DoctorOptions {
+  return { ...root(settings, servers), site: siteOf(settings) };
+}

@@ -1,0 +1,90 @@
+/** Whose pipeline numbers a request means. What it leaves open is the root's own. */
+export interface Binding {
+  project?: string;
+  stream?: string;
+}
+
+/** Asks for what the HTTP check of this page needs, or records that there is no check. */
+export interface CheckFields {
+  page?: string;
+  check?: "skipped";
+}
+
+/** A pipeline's release, and how it is laid out. */
+export interface ReleaseFields extends Binding {
+  pipeline: number;
+  /** Without one, the release that the pipeline staged last. */
+  digest?: string;
+  commit?: string;
+  ref?: string;
+  tag?: boolean;
+  pipeline_url?: string;
+  keep: number;
+  web_root?: string;
+  shared: string[];
+  keep_assets?: string;
+}
+
+interface UploadFields {
+  /** An upload follows the request. */
+  upload?: boolean;
+  blocks?: "more" | "all";
+}
+
+interface PublishFields extends ReleaseFields, UploadFields, CheckFields {
+  not_head?: boolean;
+  dry_run?: boolean;
+  /** A dry run's build is not on the server. */
+  unsent?: boolean;
+}
+
+export interface RollbackFields extends Binding {
+  expect: string;
+  to?: string;
+  reason: string;
+  allow_damaged?: boolean;
+  dry_run?: boolean;
+}
+
+export type RecoveryMode = "finish" | "keep" | "restore";
+
+/** Requests that may change the root. Each is journalled under an operation id. */
+export interface Decisions {
+  stage: ReleaseFields & UploadFields;
+  publish: PublishFields;
+  rollback: RollbackFields & CheckFields;
+  recover: Binding & CheckFields & { mode: RecoveryMode; reason: string; allow_damaged: boolean };
+  init: Binding & { generation?: number; default_generation?: number; adopt?: string };
+  reset: Binding & { expect_generation: number; generation: number; reason: string };
+  freeze: Binding & { reason: string };
+  unfreeze: Binding & { reason?: string };
+  approve: Binding & { pipeline: number; reason?: string };
+}
+
+/** Requests that change nothing that matters, so that a lost reply is a plain failure. */
+export interface Questions {
+  survey: ReleaseFields & { staging: boolean };
+  look: Binding;
+  status: Binding;
+  history: Binding & { limit?: number };
+  verify: Binding & { page?: string };
+  doctor: Binding & { page?: string };
+  checked: { op?: string; release?: string; check: string; problem?: string; who: string };
+}
+
+export type Requests = Decisions & Questions;
+
+export type Kind = keyof Requests;
+
+/** A request of any kind as it was sent, for the messages that speak of it. */
+export interface Sent extends Binding, Partial<Pick<RollbackFields, "expect" | "to" | "dry_run">> {
+  command: Kind;
+  lock_timeout: number;
+  hook_timeout: number;
+  op?: string;
+  who?: string;
+  pipeline?: number;
+  expect_generation?: number;
+  page?: string;
+  web_root?: string;
+}

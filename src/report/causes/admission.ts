@@ -1,0 +1,71 @@
+import { lines, quote } from "../../base/text.ts";
+import type { Job } from "../../gitlab/job.ts";
+import type { Facts } from "../../protocol/reply.ts";
+import type { Message, Messages } from "../message.ts";
+import { describeBinding, describeDamage, howTo, howToUndo } from "../phrases.ts";
+
+/** Why a release may not go live. */
+export const admissionMessages: Messages<"admission"> = {
+  binding: (reply) => {
+    const { project = reply.project, stream = reply.stream } = reply.request;
+    return {
+      what: `The root belongs to ${describeBinding(reply)}, and this is ${describeBinding({ project, stream })}.`,
+      next: "Their numbers cannot be compared. Check the target and the environment. After a real move, use pawl reset --project.",
+    };
+  },
+  frozen: ({ freeze = "", approved, request }, job) => ({
+    what: `The root is frozen: ${quote(freeze)}. ${approved ? `Only pipeline ${approved}` : "No pipeline"} is approved.`,
+    next: `Run ${howTo(`approve ${request.pipeline}`, "approve", job)} or ${howTo("unfreeze", "unfreeze", job)}, and then try again.`,
+  }),
+  number: explainStale,
+  "not-head": () => ({
+    what: "This commit is not the head of a protected branch.",
+    next: "Do not retry this job: publish the branch's latest pipeline.",
+  }),
+  "not-staged": ({ request }) => ({
+    what: `Pipeline ${request.pipeline} has no such release on the server.`,
+    next: "Run pawl stage first, or give publish the build directory.",
+  }),
+  passport: ({ release }) => ({
+    what: `The passport of ${release} on the server does not match this request.`,
+    next: "Stage or publish the build again.",
+  }),
+  damaged: (reply) => ({
+    what: describeDamage(reply),
+    next: "Stage a staged release again. For an earlier one, name another with --to, or take it as it is with --allow-damaged.",
+  }),
+  layout: ({ release }) => ({
+    what: `${release} was staged with another web root or other shared paths.`,
+    next: "Stage it again with these, or leave them out here.",
+  }),
+  veto: () => ({
+    what: "The before-switch hook did not pass; its output is above.",
+    next: "Mend what it reports, and try again.",
+  }),
+  retry: ({ live }) => ({ what: `${live} is live already.` }),
+};
+
+function explainStale(reply: Facts, job: Job): Message {
+  const { generation, passport, undone } = reply;
+  const id = reply.request.pipeline;
+  if (undone.some((release: string): boolean => release.startsWith(`${id}-`))) {
+    return {
+      what: `Pipeline ${id} was rolled back, and a retry never undoes a rollback.`,
+      next: lines(
+        `Publish a new pipeline, or return to it: pawl rollback --expect ${reply.live} --to ${id} --reason "…"`,
+        howToUndo(reply, job),
+      ),
+    };
+  }
+  if (passport?.pipeline_id === id) {
+    return {
+      what: `Pipeline ${id} was already accepted, with other content.`,
+      next: "A rebuild needs a new pipeline.",
+    };
+  }
+  const why =
+    id === generation
+      ? `Pipeline ${id} is not above the root's generation, ${generation}: it needs a new pipeline.`
+      : `Pipeline ${id} is older than ${passport?.pipeline_id === generation ? `pipeline ${generation}, which was already accepted` : `the root's generation, ${generation}`}.`;
+  return { what: `${why} Do not retry this job.`, next: howToUndo(reply, job) };
+}

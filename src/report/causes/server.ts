@@ -1,0 +1,58 @@
+import { quote } from "../../base/text.ts";
+import { protocolVersion } from "../../protocol/wire.ts";
+import { type Explain, type Messages, named, said } from "../message.ts";
+
+/** Why the server cannot serve a request of any kind. */
+export const serverMessages: Messages<"server"> = {
+  "hook-mode": (reply) => ({
+    what: `The hook ${named(reply)} is not an executable file.`,
+    next: "On the server, chmod +x it or remove it.",
+  }),
+  lock: ({ holder, holder_who: who, holder_pid: pid, request }) => ({
+    what: `The lock was not free within ${request.lock_timeout} s. ${holder ? `It is held by ${quote(holder.trim())} of ${quote(who ?? "")}, process ${pid} on the server` : "Its holder is not known"}.`,
+    next: "Try again. If it stays taken, find the process with fuser on the root's deploy.lock, and never delete that file.",
+  }),
+  cancelled: () => ({ what: "The request was cancelled before it took effect.", next: "It is safe to try again." }),
+  restricted: () => ({
+    what: "A restricted key may not do this.",
+    next: "Use an ordinary key, or run pawl on the server.",
+  }),
+  "other-root": () => ({
+    what: "This key is restricted to another root than the target's.",
+    next: "Make the target's path and the ROOT in authorized_keys the same.",
+  }),
+  version: ({ detail }) => ({
+    what: `The server script that this key runs speaks protocol ${detail}, and this pawl speaks protocol ${protocolVersion}.`,
+    next: "Update it: write the output of pawl server-script over the script that authorized_keys names.",
+  }),
+  format: ({ detail }) => ({
+    what: `The root has format ${detail}, written by a later pawl.`,
+    next: "Update pawl, and the installed server script if the key is restricted.",
+  }),
+  "missing-tool": ({ detail }) => ({
+    what: `The server has no ${detail}.`,
+    next: "Install bash, GNU coreutils, findutils, grep, tar, gzip and flock there.",
+  }),
+  "unfit-tool": ({ detail }) => ({
+    what: `The server's ${detail} lacks options that pawl needs.`,
+    next: "Install the GNU version: bash 4.4, coreutils 8.30, findutils, grep and tar, and util-linux's flock.",
+  }),
+  root: (reply) => ({
+    what: `Cannot use the root ${named(reply)}.${said(reply)}`,
+    next: "Create it on the server, and give it to the user who deploys.",
+  }),
+  protocol: (reply) => ({
+    what: `The server did not take the request's ${named(reply)}.`,
+    next: "Check that value, and that an installed server script is up to date.",
+  }),
+  read: couldNot("read"),
+  "read-back": couldNot("read back"),
+  write: couldNot("write"),
+};
+
+function couldNot(action: string): Explain {
+  return (reply) => ({
+    what: `The server could not ${action} ${named(reply)}.${said(reply)}`,
+    next: "Check its disk and permissions with pawl doctor.",
+  });
+}

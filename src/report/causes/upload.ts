@@ -1,0 +1,37 @@
+import { type Messages, named, said } from "../message.ts";
+
+/** Why an upload did not become a release. */
+export const uploadMessages: Messages<"upload"> = {
+  "shared-missing": (reply) => ({
+    what: `The shared path ${named(reply)} looks like a file, and is not in the root's shared directory.`,
+    next: "Create it there. For a directory, end the path with a slash.",
+  }),
+  "shared-collision": (reply) => ({
+    what: `The shared path ${named(reply)} collides with the build.`,
+    next: "Leave it out of the build with --exclude.",
+  }),
+  "web-root": (reply) => ({
+    what: `The web root ${named(reply)} is not a directory in the build.`,
+    next: "Check --web-root.",
+  }),
+  archive: () => ({
+    what: "The upload held more than plain files, directories and links that stay inside.",
+    next: "Check the build directory.",
+  }),
+  digest: () => ({
+    what: "What arrived does not have the build's digest: the build changed during the upload.",
+    next: "Let the build finish first.",
+  }),
+  "base-altered": ({ detail }) => ({
+    what: `${detail} kept changing on the server during the upload.`,
+    next: "Find what writes into it, and try again.",
+  }),
+  upload: (reply) => ({
+    what: `The upload failed on the server, and was removed.${said(reply)}`,
+    next: "Run pawl doctor to check the free space and the permissions.",
+  }),
+  assets: (reply) => ({
+    what: `Could not carry the assets over.${said(reply)}`,
+    next: "Check the free space, and that the server's grep has -P.",
+  }),
+};
