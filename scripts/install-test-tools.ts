@@ -2,6 +2,7 @@ import { installPackages } from "./debian.ts";
 
 await installPackages([
   "acl",
+  "attr",
   "busybox",
   "capistrano",
   "e2fsprogs",

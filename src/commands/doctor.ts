@@ -32,6 +32,9 @@ const subjects: Record<string, string> = {
   version: "script",
   lock: "lock",
 };
+// A server does not say why it refuses a key.
+const oldDropbear: string = `If the server runs an old dropbear, replace restrict in that file with:
+no-port-forwarding,no-agent-forwarding,no-X11-forwarding,no-pty`;
 const least = { bytes: 50e6, inodes: 1000 } as const;
 
 const ok = (subject: string, text: string): Finding => ({ subject, status: "ok", text });
@@ -53,7 +56,7 @@ export async function doctor({ connect, binding, job, site }: DoctorOptions): Pr
     findings.push(...examineServer(facts, job));
   } catch (error) {
     if (!(error instanceof OutcomeError)) throw error;
-    findings.push(problem(subjects[error.topic ?? ""] ?? error.topic ?? "target", error.outcome, error.message));
+    findings.push(examineFailure(error));
   }
   findings.push(await examineUrl(site, facts));
   const problems = findings.filter((finding: Finding): boolean => finding.status === "problem");
@@ -72,6 +75,11 @@ export async function doctor({ connect, binding, job, site }: DoctorOptions): Pr
     outcome: problems[0]?.outcome ?? "done",
     extra: { findings },
   };
+}
+
+function examineFailure({ topic = "target", outcome, message }: OutcomeError): Finding {
+  const isRefusedKey = topic === "--ssh-key" && outcome === "failed";
+  return problem(subjects[topic] ?? topic, outcome, isRefusedKey ? `${message}\n${oldDropbear}` : message);
 }
 
 function examineLogin({ restricted, fatal }: Examined): Finding[] {

@@ -1,10 +1,10 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
 import { secretsOf, startVps } from "../component/vps.ts";
 import { createProject, inCheckout } from "../rig/gitlab-ci-local.ts";
 import { buildVpsImage, cannotRunImages, podman } from "../rig/image.ts";
+import { blocks } from "../rig/manual.ts";
 import { bundle, scratch } from "../rig/pawl.ts";
 import { writeTree } from "../rig/tree.ts";
 
@@ -15,13 +15,6 @@ const viteProject = {
   "package.json": JSON.stringify({ scripts: { build: `${vite} build` } }),
   "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages: { "": {} } }),
 };
-
-function blocks(page, heading) {
-  const section = readFileSync(inCheckout(page), "utf8")
-    .split(/^## /m)
-    .find((part) => part.startsWith(heading));
-  return Array.from(section.matchAll(/^```\w*\n(.*?)^```/gms), ([, code]) => code);
-}
 
 /** A container with no network but its own loopback, where the README's names are that loopback. */
 async function rentVps(dist) {

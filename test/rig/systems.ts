@@ -50,6 +50,7 @@ async function chrootOf(suite) {
     '--setup-hook=sed -i /security/d "$1/etc/apt/sources.list"',
     `--customize-hook=mkdir "$1${cache}"`,
     ...(suite === "sid" ? ["--include=rust-coreutils", `--customize-hook=${linkUutils}`] : []),
+    ...(suite === "bullseye" ? ["--include=dropbear-bin"] : []),
   ];
   const dir = join(cache, `${suite}-${createHash("sha256").update(recipe.join()).digest("hex").slice(0, 8)}`);
   if (existsSync(dir)) return dir;
@@ -87,6 +88,7 @@ exec /usr/sbin/chroot "$root/" sh -c 'cd "$0" 2>/dev/null; exec "$@"' "$PWD" "$@
 /**
  * A system for one test, with an ordinary user `deploy`. `prefix` starts a command line that runs the rest in there,
  * as root. Scratch directories have the same paths inside and outside, and `bin` is its /usr/local/bin.
+ * `asRoot` and `asDeploy` run a line of Bash there.
  */
 export async function makeSystem(name) {
   const { suite } = systems[name];
@@ -97,7 +99,13 @@ export async function makeSystem(name) {
   const user = `deploy:*:${deployUid}:${deployUid}::${home}:/bin/bash`;
   writeFileSync(join(own, "passwd"), `${user}\n${readFileSync(`${root}/etc/passwd`)}`);
   const prefix = ["unshare", "--mount", "sh", "-c", enter, "sh", root, own, tmpdir()];
-  return { prefix, home, bin: join(own, "bin"), path: await pathOn(name, defaultPath) };
+  const path = await pathOn(name, defaultPath);
+  const shellOf = (uid) => (command, options) => {
+    const become = ["setpriv", `--reuid=${uid}`, `--regid=${uid}`, "--clear-groups"];
+    const shell = ["env", `PATH=${path}:/usr/sbin`, `HOME=${home}`, "bash", "--norc", "-c", command];
+    return execa(prefix[0], [...prefix.slice(1), ...become, ...shell], { cwd: "/", ...options });
+  };
+  return { prefix, home, bin: join(own, "bin"), path, asRoot: shellOf(0), asDeploy: shellOf(deployUid) };
 }
 
 /** The system's own sshd, for one test. Its targets log in as `deploy`. It takes the options of `startSshd`. */
