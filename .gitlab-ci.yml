@@ -4,6 +4,11 @@ workflow:
   rules:
     - if: $CI_COMMIT_BRANCH || $CI_COMMIT_TAG
 
+# Project variables override these. docs/releasing.md says when to.
+variables:
+  IMAGE_BASE: docker.io/library/node:24-trixie-slim
+  IMAGE_COMPRESSION: zstd
+
 # The component from this very commit publishes to a directory inside the image that was just built.
 include:
   - component: $CI_SERVER_FQDN/$CI_PROJECT_PATH/publish@$CI_COMMIT_SHA
@@ -20,16 +25,20 @@ include:
         - if: $CI_COMMIT_REF_NAME
 
 .node:
-  image: docker.io/library/node:24-bookworm
+  image: $IMAGE_BASE
   stage: test
 
 .on-version-tag:
   rules:
     - if: $CI_COMMIT_TAG =~ /^v?\d+\.\d+\.\d+(-[0-9A-Za-z.-]+)?$/
 
-# Lints first. Some tests mount file systems and start containers, so this job alone needs a privileged runner.
+# Lints first. Some tests mount file systems and start containers, so it runs only where a privileged runner is named.
 test:
-  extends: .node
+  stage: test
+  image: docker.io/library/node:24-bookworm
+  rules:
+    - if: $PRIVILEGED_RUNNER_TAG
+  tags: [$PRIVILEGED_RUNNER_TAG]
   interruptible: true
   script: npm test
 
@@ -38,20 +47,13 @@ check-image-path:
   script: npm run check-image-path
 
 image:build:
+  extends: .node
   stage: image
-  image:
-    name: docker.io/moby/buildkit:rootless
-    entrypoint: [""]
-  variables:
-    BUILDKITD_FLAGS: --oci-worker-no-process-sandbox
+  dependencies: []
   script:
-    - export DOCKER_CONFIG="$(mktemp -d)"
-    - >-
-      printf '{"auths":{"%s":{"username":"%s","password":"%s"}}}'
-      "$CI_REGISTRY" "$CI_REGISTRY_USER" "$CI_REGISTRY_PASSWORD" > "$DOCKER_CONFIG/config.json"
-    - >-
-      buildctl-daemonless.sh build --frontend dockerfile.v0 --local context=. --local dockerfile=.
-      --output "type=image,name=$CI_REGISTRY_IMAGE:$CI_COMMIT_SHA,push=true"
+    - npm ci --include=dev --ignore-scripts --no-audit --no-fund
+    - npm run image:assemble -- /image
+    - npm run image:push -- /image
 
 trial:site:
   extends: .node
@@ -72,6 +74,9 @@ release:
   stage: release
   image: registry.gitlab.com/gitlab-org/cli:latest
   dependencies: []
+  variables:
+    # glab then trusts the chain that the runner does, besides the public authorities.
+    SSL_CERT_FILE: $CI_SERVER_TLS_CA_FILE
   script: echo "Releasing $CI_COMMIT_TAG to the CI/CD Catalog"
   release:
     tag_name: $CI_COMMIT_TAG

@@ -1,6 +1,6 @@
-// Points the component at the image of the project that publishes it.
+// Points the components at the image of the project that publishes them.
 import { readFileSync, writeFileSync } from "node:fs";
-import { TEMPLATE, withImagePath } from "./image-path.ts";
+import { templates, withImagePath } from "./image-path.ts";
 
 const DESCRIPTOR = "catalog-info.yml";
 // A first part with neither a dot nor a port would be read as an account on Docker Hub.
@@ -13,6 +13,6 @@ if (project === undefined) {
   console.error("  npm run bind-image -- registry.example.com/my-group/pawl");
   process.exit(2);
 }
-writeFileSync(TEMPLATE, withImagePath(readFileSync(TEMPLATE, "utf8"), path));
+for (const template of templates()) writeFileSync(template, withImagePath(readFileSync(template, "utf8"), path));
 writeFileSync(DESCRIPTOR, readFileSync(DESCRIPTOR, "utf8").replace(/(?<=project-slug: ).*/, project));
-console.log(`The component now pulls ${path}. Commit ${TEMPLATE} and ${DESCRIPTOR}.`);
+console.log(`The components now pull ${path}. Commit templates/ and ${DESCRIPTOR}.`);

@@ -37,7 +37,12 @@ describe("the image's path", () => {
 
     const before = project.read(TEMPLATE);
     await project.bind(IMAGE);
-    expect(project.read(TEMPLATE)).toBe(before.replace(UNBOUND, IMAGE));
+    project.write("templates/another.yml", before);
+    expect((await project.check("public")).exitCode).toBe(1);
+    await project.bind(IMAGE);
+    for (const path of [TEMPLATE, "templates/another.yml"]) {
+      expect(project.read(path)).toBe(before.replace(UNBOUND, IMAGE));
+    }
     expect(parse(project.read("catalog-info.yml")).metadata.annotations).toEqual({
       "gitlab.com/project-slug": "tools/deploy/pawl",
     });
@@ -69,5 +74,19 @@ describe("this project's pipeline", () => {
     expect(await releasing("1.2.3")).toEqual(["test", "release"]);
     expect(await releasing("nightly")).toEqual([]);
     expect(await releasing("")).toEqual([]);
+  });
+
+  test("reaches the release with no privileged runner, and tests on one that is named", async () => {
+    const project = await copyOfThisProject();
+    const jobs = (variables) => project.pipeline(102, { CI_COMMIT_TAG: "1.2.3", ...variables }).jobs();
+    const plain = Object.entries(await jobs({})).filter(([, { when }]) => when !== "manual");
+    expect(plain.map(([name]) => name)).toEqual(expect.arrayContaining(["image:build", "trial:publish", "release"]));
+    expect(plain.filter(([name, { tags }]) => name === "test" || tags)).toEqual([]);
+    expect((await jobs({ PRIVILEGED_RUNNER_TAG: "big" })).test.tags).toEqual(["$PRIVILEGED_RUNNER_TAG"]);
+  });
+
+  test("builds on the Dockerfile's base", () => {
+    const { IMAGE_BASE } = parse(OWN_PIPELINE, { logLevel: "error" }).variables;
+    expect(readFileSync(inCheckout("Dockerfile"), "utf8")).toContain(`ARG BASE_IMAGE=${IMAGE_BASE}\n`);
   });
 });
