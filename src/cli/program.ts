@@ -69,7 +69,7 @@ function createOption(name: FlagName): Option {
   const option = new Option(spelling(name) + (flag.value ? ` <${flag.value}>` : ""), flag.about + preset);
   // --no-check is a switch of its own, not the negation of a --check.
   option.negate = false;
-  return flag.repeats ? option.argParser((item: string, items: string[] = []): string[] => [...items, item]) : option;
+  return flag.value ? option.argParser((item: string, items: string[] = []): string[] => [...items, item]) : option;
 }
 
 function describeOutcomes(): string {

@@ -3,14 +3,15 @@ import { invalid } from "../base/outcome.ts";
 import { quote } from "../base/text.ts";
 import { type Job, readJob } from "../gitlab/job.ts";
 import { type Flag, type FlagName, type FlagValues, flags, spelling, variable } from "./flags.ts";
+import { splitList, yamlList } from "./lists.ts";
 
 export interface Settings extends FlagValues {
   argument: string | undefined;
   job: Job;
 }
 
-/** What was typed: a value, the values of a repeated flag, or true for a switch. */
-export type Typed = Partial<Record<FlagName, string | string[] | true>>;
+/** What was typed: each value of a flag, or true for a switch. */
+export type Typed = Partial<Record<FlagName, string[] | true>>;
 
 /** Reads the named flags. The others keep their defaults, so that jobs can share one set of variables. */
 export function readSettings(
@@ -29,32 +30,46 @@ export function readSettings(
 /** The command line wins, then a component's input that is not at its default, then the user's own variable. */
 export function readFlag<Name extends FlagName>(name: Name, typed: Typed, env: NodeJS.ProcessEnv): FlagValues[Name] {
   const flag: Flag = flags[name];
-  const parse = (source: string, raw: unknown): FlagValues[Name] =>
-    parseValue(flag.parser, raw, source, flag.secret) as FlagValues[Name];
-  const given = typed[name];
-  if (given !== undefined) return parse(spelling(name), given === true ? "true" : given);
-  const input = env[variable(name, "PAWL_INPUT_")]?.trim();
-  const isInput = Boolean(input) && input !== String(flag.default);
-  const text = isInput ? input : env[variable(name)];
-  if (!text?.trim()) return flag.default as FlagValues[Name];
-  return parse(
-    isInput ? `The input for ${spelling(name)}` : variable(name),
-    flag.repeats ? splitList(text) : flag.value ? text : text.trim(),
-  );
+  const value =
+    readTyped(name, typed[name]) ?? readInput(name, env) ?? readText(flag, env[variable(name)], variable(name));
+  return (value ?? flag.default) as FlagValues[Name];
+}
+
+function readTyped(name: FlagName, given: Typed[FlagName]): unknown {
+  const flag: Flag = flags[name];
+  const parse = (raw: unknown): unknown => parseValue(flag.parser, raw, spelling(name), flag.secret);
+  if (given === undefined) return undefined;
+  if (given === true) return parse("true");
+  if (flag.repeats) return parse(given);
+  const [value, ...others] = new Set(given.map(parse));
+  if (others.length > 0) throw invalid(`${spelling(name)} is given twice, with different values.\nGive it once.`);
+  return value;
+}
+
+function readInput(name: FlagName, env: NodeJS.ProcessEnv): unknown {
+  const flag: Flag = flags[name];
+  const source = `The input for ${spelling(name)}`;
+  const text = env[variable(name, "PAWL_INPUT_")]?.trim();
+  if (!text || text === String(flag.default) || text === "[]") return undefined;
+  if (!flag.repeats && yamlList(text)) throw invalid(`${source} is a list.\nGive it one value.`);
+  return readText(flag, text, source);
+}
+
+function readText(flag: Flag, text: string | undefined, source: string): unknown {
+  if (!text?.trim()) return undefined;
+  const raw = flag.repeats ? splitList(text, source) : flag.value ? text : text.trim();
+  return parseValue(flag.parser, raw, source, flag.secret);
 }
 
 export function parseValue<Value>(parser: z.ZodMiniType<Value>, raw: unknown, source: string, secret?: true): Value {
   const parsed = parser.safeParse(raw);
   if (parsed.success) return parsed.data;
-  throw invalid(`${source} ${parsed.error.issues[0]?.message}${secret ? "" : `, but is ${quote(String(raw))}`}.`);
+  throw invalid(
+    `${source} ${parsed.error.issues[0]?.message}${secret ? "" : `, but is ${quote(typeof raw === "string" ? raw : JSON.stringify(raw))}`}.`,
+  );
 }
 
 export function required<Value>(value: Value | undefined, name: FlagName): Value {
   if (value !== undefined) return value;
   throw invalid(`${spelling(name)} is missing: ${flags[name].about}.\nPass it, or set ${variable(name)}.`);
-}
-
-/** One value a line, or between commas that are not inside a glob's braces. */
-function splitList(text: string): string[] {
-  return text.split(/[\r\n]+|,(?![^{]*\})/).filter((item: string): boolean => item.trim() !== "");
 }

@@ -4,7 +4,7 @@ import * as z from "zod/mini";
 type Parser<Value> = z.ZodMiniType<Value>;
 
 const matching = (pattern: RegExp, rule: string): z.ZodMiniString<string> =>
-  z.string().check(z.trim(), z.regex(pattern, rule));
+  z.string("must be text").check(z.trim(), z.regex(pattern, rule));
 
 const whole = (pattern: RegExp, rule: string): Parser<number> => z.pipe(matching(pattern, rule), z.transform(Number));
 
