@@ -54,11 +54,11 @@ spec:
     exclude:
       type: string
       default: ""
-      description: Globs to leave out of the release, one a line or separated by commas.
+      description: Globs to leave out of the release, as a list, one a line or separated by commas.
     allow:
       type: string
       default: ""
-      description: Globs to publish though they look private, such as .env.example, one a line or separated by commas.
+      description: Globs to publish though they look private, such as .env.example, as a list, one a line or separated by commas.
     web_root:
       type: string
       default: ""
@@ -66,11 +66,11 @@ spec:
     shared:
       type: string
       default: ""
-      description: Paths that live beside the releases and are linked into each, one a line or separated by commas.
+      description: Paths that live beside the releases and are linked into each, as a list, one a line or separated by commas.
     keep_assets:
       type: string
       default: ""
-      description: Globs of the last release's hashed files that stay reachable, one a line or separated by commas.
+      description: Globs of the last release's hashed files that stay reachable, as a list, one a line or separated by commas.
     keep_releases:
       type: number
       default: 5
@@ -86,7 +86,7 @@ spec:
     dry_run:
       type: boolean
       default: false
-      description: Make the publish and undo jobs say what they would do, and change nothing.
+      description: Make the publish and undo jobs say what they would do, and change nothing. Turns prestage off.
     no_check:
       type: boolean
       default: false
@@ -177,17 +177,18 @@ spec:
   variables: { PAWL_INPUT_PASSPORT: "" }
   script: pawl publish --dotenv pawl.env || exit $?
 
-# Only `start` records a deployment, and a dry run is not one.
+# Only `start` records a deployment, and a dry run is not one. Nor does it upload ahead.
 ".pawl:$[[ inputs.environment ]]:dry-run-false":
+  extends: ".pawl:$[[ inputs.environment ]]:prestage-$[[ inputs.prestage ]]"
   environment: { action: start, url: "$[[ inputs.url ]]" }
 
 ".pawl:$[[ inputs.environment ]]:dry-run-true":
+  extends: ".pawl:$[[ inputs.environment ]]:prestage-false"
   environment: { action: verify }
 
 "$[[ inputs.environment ]]:publish":
   extends:
     - ".pawl:$[[ inputs.environment ]]"
-    - ".pawl:$[[ inputs.environment ]]:prestage-$[[ inputs.prestage ]]"
     - ".pawl:$[[ inputs.environment ]]:dry-run-$[[ inputs.dry_run ]]"
   stage: $[[ inputs.stage ]]
   when: $[[ inputs.when ]]
@@ -201,7 +202,7 @@ spec:
   extends: ".pawl:$[[ inputs.environment ]]"
   stage: $[[ inputs.stage ]]
   rules:
-    - if: '"$[[ inputs.prestage ]]" == "false"'
+    - if: '"$[[ inputs.prestage ]]" == "false" || "$[[ inputs.dry_run ]]" == "true"'
       when: never
     - $[[ inputs.rules ]]
   dependencies: ["$[[ inputs.build_job ]]"]
@@ -216,9 +217,14 @@ spec:
   when: manual
   allow_failure: true
   # A `when` in the user's rules outranks the job's, and would roll back or freeze with no click.
+  # CI_JOB_MANUAL is true for a delayed job too, so that is looked for in the rules: inside a string, they become text.
+  variables:
+    PAWL_COMPONENT_RULES: { value: "rules: $[[ inputs.rules ]] ", expand: false }
   before_script:
     - |
-      if [ "$GITLAB_CI" = true ] && [ "$CI_JOB_MANUAL" != true ]; then
+      clicked=$CI_JOB_MANUAL
+      case $PAWL_COMPONENT_RULES in *'"delayed"'*start_in* | *start_in*'"delayed"'*) clicked=false ;; esac
+      if [ "$GITLAB_CI" = true ] && [ "$clicked" != true ]; then
         echo "This job runs only by a click, so nothing changed. Take 'when' out of the component's rules input." >&2
         exit 2
       fi

@@ -21,5 +21,5 @@ export function describeChanges(
 
 export function markDryRun(result: Result): Result {
   const message = lines(result.message, "This was a dry run: nothing was written.");
-  return { ...result, message, extra: { dry_run: true, ...result.extra } };
+  return { ...result, message, dry_run: true };
 }

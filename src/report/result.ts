@@ -1,5 +1,5 @@
 import { writeFileSync } from "node:fs";
-import { invalid, type Outcome } from "../base/outcome.ts";
+import { invalid, type Outcome, outcomes } from "../base/outcome.ts";
 import { errorText, printable, quote } from "../base/text.ts";
 import type { Facts } from "../protocol/reply.ts";
 
@@ -15,6 +15,8 @@ export interface Result {
   generation?: number;
   state?: string;
   check?: Check;
+  /** The outcome is what would have happened. */
+  dry_run?: true;
   /** Further fields that only this command has. */
   extra?: Record<string, unknown>;
   /** For stdout when JSON was not asked for: a table, the help or the server script. */
@@ -45,11 +47,17 @@ export async function reportResult({ listing, extra, ...result }: Result, { json
   await write(process.stdout, json ? `${printable(JSON.stringify({ ...result, ...extra }))}\n` : (listing ?? ""));
   let closing = result.message ? `${result.outcome}: ${result.message}\n` : "";
   try {
-    if (dotenv) writeFileSync(dotenv, `PAWL_OUTCOME=${result.outcome}\nPAWL_LIVE_RELEASE=${result.live ?? ""}\n`);
+    if (dotenv) writeFileSync(dotenv, dotenvOf(result));
   } catch (error) {
     if (result.outcome !== "invalid") closing += `warning: the dotenv file was not written: ${errorText(error)}\n`;
   }
   await write(process.stderr, printable(closing));
+}
+
+/** Later jobs act on this file, so a dry run never tells them of a switch. */
+function dotenvOf({ outcome, live = "", dry_run: isDryRun }: Result): string {
+  const told = isDryRun && outcomes[outcome].exitCode === 0 ? "done" : outcome;
+  return `PAWL_OUTCOME=${told}\nPAWL_LIVE_RELEASE=${live}\n`;
 }
 
 function write(stream: NodeJS.WriteStream, text: string): Promise<unknown> {

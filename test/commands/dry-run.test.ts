@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { makeSite } from "../rig/pawl.ts";
 import { snapshot } from "../rig/snapshot.ts";
@@ -26,4 +28,21 @@ test("a dry run gives the outcome and the changes, and writes nothing", async ()
   expect(back).toMatchObject({ outcome: "rolled-back", changes: { added: ["gone"], changed, removed: ["new/file"] } });
   expect((await site.rollback(1, "--dry-run")).outcome).toBe("refused");
   expect(await snapshot(site.root)).toEqual(before);
+});
+
+test("a dry run's dotenv never tells of a switch, and names the release that is live", async () => {
+  const site = await makeSite();
+  await site.publish(1);
+  const { release } = await site.publish(2);
+  const dotenv = join(site.dir, "pawl.env");
+  Object.assign(site.env, { PAWL_DOTENV: dotenv, PAWL_DRY_RUN: "true" });
+  for (const [run, told] of [
+    [() => site.publish(3), "done"],
+    [() => site.publish(2), "done"],
+    [() => site.rollback(2), "done"],
+    [() => site.publish(1), "stale-rejected"],
+  ]) {
+    await run();
+    expect(readFileSync(dotenv, "utf8")).toBe(`PAWL_OUTCOME=${told}\nPAWL_LIVE_RELEASE=${release}\n`);
+  }
 });

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -165,7 +165,8 @@ test("target and url come from PAWL_ variables, and variables in inputs expand",
 test("list, number and boolean inputs take effect", async () => {
   const files = { "dist/app.js.map": "", "dist/notes.md": "", "dist/.env.example": "" };
   const build = { stage: "build", script: ["echo $CI_PIPELINE_ID > dist/index.html"], artifacts: { paths: ["dist"] } };
-  const inputs = { exclude: "*.map\n*.md\n", allow: ".env.example", keep_releases: 2, url: "", no_check: true };
+  // gitlab-ci-local refuses a YAML list for a string input, so `allow` is the text that GitLab makes of one.
+  const inputs = { exclude: "*.map\n*.md\n", allow: '[".env.example"]', keep_releases: 2, url: "", no_check: true };
   const { vps, project } = await setUp(inputs, { files, rest: { build } });
   for (const id of [101, 102, 103]) await click(project.pipeline(id), "publish");
   const { stdout } = await execa("find", ["releases", "-type", "f", "!", "-name", "pawl-*"], { cwd: vps.root });
@@ -187,11 +188,12 @@ test("every input that is passed on is one of pawl's flags", async () => {
   expect(unknown).toEqual(["DIR"]);
 });
 
-test("a dry run changes nothing", async () => {
-  const { vps, project } = await setUp({ dry_run: true });
+test("a dry run changes nothing, with prestage too, and tells later jobs of no release", async () => {
+  const notify = { stage: ".post", script: ['echo "told: $PAWL_OUTCOME [$PAWL_LIVE_RELEASE]"'] };
+  const { vps, project } = await setUp({ dry_run: true, prestage: true }, { rest: { notify } });
   const before = vps.journal();
-  expect(await click(project.pipeline(102), "publish")).toContain("index.html");
-  expect([vps.journal(), existsSync(join(vps.root, "current"))]).toEqual([before, false]);
+  expect(await click(project.pipeline(102), "publish")).toMatch(/added +index\.html.*told: done \[\]/s);
+  expect([vps.journal(), readdirSync(join(vps.root, "releases"))]).toEqual([before, []]);
 });
 
 test("a `when` in the user's rules cannot run an operator's job without a click", async () => {
@@ -201,4 +203,15 @@ test("a `when` in the user's rules cannot run an operator's job without a click"
   expect(vps.journal()).toBe(before);
   await click(project.pipeline(102, { GITLAB_CI: true, CI_JOB_MANUAL: true }), "freeze");
   expect(vps.journal()).not.toBe(before);
+});
+
+test("nor can `when: delayed`, which GitLab reports as a click", async () => {
+  const vps = await startVps();
+  const rules = [{ if: '$CI_COMMIT_BRANCH == "main"', when: "delayed", start_in: "1 second" }];
+  const project = await createProject(including([{ ...vps.inputs, rules }]), {
+    variables: secretsOf({ production: vps }),
+  });
+  const pipeline = project.pipeline(102, { GITLAB_CI: true, CI_JOB_MANUAL: true });
+  expect(await click(pipeline, "init", "WARN")).toContain("only by a click");
+  expect(existsSync(join(vps.root, "journal.jsonl"))).toBe(false);
 });

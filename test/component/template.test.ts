@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { execa } from "execa";
 import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
 import { TEMPLATE } from "../../scripts/image-path.ts";
@@ -84,8 +85,25 @@ describe("jobs", () => {
     expect(where((job) => job.resource_group === "production")).toEqual([...EVERYDAY, "finish", "keep", "restore"]);
   });
 
-  test("a dry run is not a deployment", async () => {
-    expect((await jobsFor({ dry_run: true })).publish.environment.action).toBe("verify");
+  test.each([false, true])(
+    "a dry run is not a deployment, and reads the build itself (prestage: %s)",
+    async (prestage) => {
+      const { publish, stage } = await jobsFor({ dry_run: true, prestage });
+      expect(publish).toMatchObject({ environment: { action: "verify" }, dependencies: ["build"] });
+      expect([publish.needs, stage]).toEqual([undefined, undefined]);
+    },
+  );
+
+  // GitLab writes the rules with Ruby's inspect, whose form changed in Ruby 3.4.
+  test.each([
+    ['[{:if=>"$A", :when=>"delayed", :start_in=>"1 hour"}]', 2],
+    ['[{start_in: "1 hour", when: "delayed"}]', 2],
+    ['[{"when" => "delayed", "start_in" => "1 hour"}]', 2],
+    ['[{if: "$start_in == \\"delayed\\"", when: "never"}, {when: "manual"}]', 0],
+  ])("under the rules %s, an optional job's guard exits with %i", async (rules, exitCode) => {
+    const [guard] = body[".pawl:$[[ inputs.environment ]]:optional"].before_script;
+    const env = { GITLAB_CI: "true", CI_JOB_MANUAL: "true", PAWL_COMPONENT_RULES: `rules: ${rules} ` };
+    expect(await execa("sh", ["-ec", guard], { env, reject: false })).toMatchObject({ exitCode });
   });
 
   test("with the user's own rules, publish is manual and blocking, and the rest are manual and optional", async () => {
