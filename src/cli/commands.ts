@@ -98,7 +98,7 @@ export const commands: readonly CommandSpec[] = [
     about: "Show the root's state and its releases, and the way out if it is not settled.",
     example: `status ${at}`,
     flags: [...server, ...identity],
-    run: async (...given) => (await import("../commands/status.ts")).status(options.root(...given)),
+    run: async (...given) => (await import("../commands/status.ts")).status(options.status(...given)),
   },
   {
     usage: "history",

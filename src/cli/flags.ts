@@ -78,7 +78,7 @@ export const flags = {
   finish: toggle("complete the interrupted switch"),
   keep: toggle("keep what is live now"),
   restore: toggle("return to the last completed switch"),
-  limit: option("count", values.between(1, 999_999_999), "show only the last entries"),
+  limit: option("count", values.between(1, 999_999_999), "show only the last operations"),
 } satisfies Record<string, Flag>;
 
 export type FlagName = keyof typeof flags;

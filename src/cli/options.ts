@@ -22,12 +22,17 @@ import { bindingOf, pipelineOf, reasonOf, whoOf } from "./identity.ts";
 import { parseValue, required, type Settings } from "./settings.ts";
 import * as values from "./values.ts";
 
-export function root(settings: Settings, servers: Servers): RootOptions {
+function root(settings: Settings, servers: Servers): RootOptions {
   return {
     connect: (): Promise<Server> => servers.open(required(settings.target, "target"), connection(settings)),
     binding: bindingOf(settings),
     job: settings.job,
   };
+}
+
+/** Only flags name the project and stream: any job may look at a root, and none rebinds it by running a reset. */
+function namedRoot(settings: Settings, servers: Servers): RootOptions {
+  return { ...root(settings, servers), binding: { project: settings.project, stream: settings.stream } };
 }
 
 function connection(settings: Settings): ConnectionOptions {
@@ -76,9 +81,7 @@ export function recover(settings: Settings, servers: Servers): RecoverOptions {
 
 export function reset(settings: Settings, servers: Servers): ResetOptions {
   return {
-    ...root(settings, servers),
-    // Only a flag rebinds the root, never the job that this happens to run in.
-    binding: { project: settings.project, stream: settings.stream },
+    ...namedRoot(settings, servers),
     expectGeneration: required(settings.expectGeneration, "expectGeneration"),
     generation: required(settings.generation, "generation"),
     reason: reasonOf(settings),
@@ -101,12 +104,16 @@ export function approve(settings: Settings, servers: Servers): ApproveOptions {
   return { ...root(settings, servers), pipeline, reason };
 }
 
+export function status(settings: Settings, servers: Servers): RootOptions {
+  return namedRoot(settings, servers);
+}
+
 export function history(settings: Settings, servers: Servers): HistoryOptions {
-  return { ...root(settings, servers), limit: settings.limit, json: settings.json };
+  return { ...namedRoot(settings, servers), limit: settings.limit, json: settings.json };
 }
 
 export function verify(settings: Settings, servers: Servers): VerifyOptions {
-  return { ...root(settings, servers), site: siteOf(settings) };
+  return { ...namedRoot(settings, servers), site: siteOf(settings) };
 }
 
 export function doctor(settings: Settings, servers: Servers): DoctorOptions {

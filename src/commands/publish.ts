@@ -1,8 +1,7 @@
 import { outcomes } from "../base/outcome.ts";
-import { errorText, lines, plural } from "../base/text.ts";
+import { plural } from "../base/text.ts";
 import { warmUpCheck } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
-import { recordDeployment } from "../gitlab/deployment.ts";
 import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
 import type { Facts, Reply } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
@@ -11,15 +10,15 @@ import { assetPattern, matcher } from "../release/globs.ts";
 import { checkFrontPage } from "../release/layout.ts";
 import { recordsOf } from "../release/manifest.ts";
 import { describeChanges, markDryRun } from "../report/dry-run.ts";
-import { howTo, howToUndo } from "../report/phrases.ts";
+import { howTo } from "../report/phrases.ts";
 import { rejection } from "../report/rejection.ts";
 import type { Result } from "../report/result.ts";
 import { withTransfer } from "../report/transfer.ts";
 import { type Candidate, readBuild, releaseFields } from "../steps/candidate.ts";
-import { type Checked, checkFields, checkSwitch } from "../steps/check-switch.ts";
+import { checkFields, checkSwitch } from "../steps/check-switch.ts";
 import { type Delivery, deliver, type Undelivered } from "../steps/deliver.ts";
-import { rollBack } from "../steps/roll-back.ts";
 import type { RootOptions } from "../steps/root.ts";
+import { handleUnverified } from "../steps/unverified.ts";
 
 export interface PublishOptions extends Omit<RootOptions, "binding"> {
   candidate: Candidate;
@@ -100,30 +99,13 @@ async function checkPublished(server: Server, reply: Reply<"publish">, options: 
       : `${release} was live already. The site did not change.`;
   const checked = await checkSwitch(server, site, reply, headline);
   if (checked.result.outcome !== "unverified") return checked.result;
-  const { result, facts } = options.rollbackUnverified ? await rollBackUnverified(server, checked, options) : checked;
-  await recordDeployment(job, facts);
-  const stillLive = facts.live === release;
-  return {
-    ...result,
-    message: lines(result.message, stillLive && "It stays live.", stillLive && howToUndo(facts, job)),
-  };
-}
-
-/** An ordinary rollback, which the server refuses if another release has gone live meanwhile. */
-async function rollBackUnverified(server: Server, checked: Checked, options: PublishOptions): Promise<Checked> {
-  const { result } = checked;
   const { project, stream } = options.candidate.origin;
-  const expect = result.release ?? "";
-  const reason = `The check of ${expect} failed (--rollback-unverified)`;
-  try {
-    const back = await rollBack(server, { project, stream, expect, reason }, options.site, options.job);
-    const facts = back.facts.fatal ? checked.facts : back.facts;
-    const message = lines(result.message, `The rollback gave ${back.result.outcome}: ${back.result.message}`);
-    return { result: { ...result, message, live: facts.live, state: back.result.state }, facts };
-  } catch (error) {
-    const message = lines(result.message, `The rollback failed: ${errorText(error)}`);
-    return { ...checked, result: { ...result, message } };
-  }
+  return handleUnverified(server, checked, {
+    rollBack: options.rollbackUnverified,
+    binding: { project, stream },
+    site,
+    job,
+  });
 }
 
 function warnOfRolledBackCommit(

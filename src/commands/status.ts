@@ -6,12 +6,12 @@ import { describeBinding } from "../report/phrases.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
+import { inspect } from "../steps/inspect.ts";
 import type { RootOptions } from "../steps/root.ts";
 
-export async function status({ connect, job }: RootOptions): Promise<Result> {
-  const server = await connect();
-  const reply = await server.ask("status", {});
-  if (reply.fatal) return rejection(reply, job);
+export async function status({ connect, binding, job }: RootOptions): Promise<Result> {
+  const reply = await inspect(await connect(), "status", binding);
+  if (reply.fatal || reply.cause === "binding") return rejection(reply, job);
   const releases = reply.releases.map(parseListed).sort((a, b): number => (b.pipeline_id ?? 0) - (a.pipeline_id ?? 0));
   const { project, stream, freeze, approved, rollback_target, choice: choices } = reply;
   return {

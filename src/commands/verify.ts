@@ -6,15 +6,16 @@ import { describeDamage } from "../report/phrases.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
 import { watchForSwitch } from "../steps/check-switch.ts";
+import { inspect } from "../steps/inspect.ts";
 import type { RootOptions } from "../steps/root.ts";
 
 export interface VerifyOptions extends RootOptions {
   site: Site | undefined;
 }
 
-export async function verify({ connect, job, site }: VerifyOptions): Promise<Result> {
+export async function verify({ connect, binding, job, site }: VerifyOptions): Promise<Result> {
   const server = await connect();
-  const reply = await server.ask("verify", { page: site?.pageFile });
+  const reply = await inspect(server, "verify", { ...binding, page: site?.pageFile });
   if (reply.outcome !== "done" && reply.outcome !== "unverified") return rejection(reply, job);
   if (!site || !reply.live) return { ...resultOf(reply, describeFiles(reply)), check: "skipped" };
   const finding = await checkSite(site, reply, watchForSwitch(server, reply.live));

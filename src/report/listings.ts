@@ -1,5 +1,5 @@
 import { table } from "../base/text.ts";
-import type { Entry } from "../protocol/journal.ts";
+import type { Entry, Operation } from "../protocol/journal.ts";
 import type { Changes } from "../release/changes.ts";
 import type { Passport } from "../release/passport.ts";
 
@@ -18,27 +18,28 @@ export function releaseTable(releases: readonly ListedRelease[]): string {
   return rows.length > 0 ? table([["RELEASE", "ROLE", "COMMIT", "REF"], ...rows]) : "";
 }
 
-/** One row for each operation, with its intent, its result and its check taken together. */
-export function historyTable(entries: readonly Entry[]): string {
-  const operations = new Map<string, Entry>();
-  for (const entry of entries) {
-    const known = operations.get(entry.op);
-    operations.set(
-      entry.op,
-      known && entry.event === "check" ? { ...known, check: entry.check, problem: entry.problem } : entry,
-    );
-  }
-  const rows = Array.from(operations.values(), (entry: Entry): string[] => [
-    entry.time,
-    entry.mode ? `${entry.command} --${entry.mode}` : entry.command,
-    entry.release ?? String(entry.pipeline_id ?? ""),
-    (entry.outcome ?? (entry.event === "intent" ? "interrupted" : "")) + (entry.cause ? ` (${entry.cause})` : ""),
-    String(entry.after?.generation ?? ""),
-    entry.check ?? "",
-    entry.who?.split(" in ")[0] ?? "",
-    entry.reason ?? entry.problem ?? "",
-  ]);
+export function historyTable(operations: readonly Operation[]): string {
+  const rows = operations
+    .map(summarise)
+    .map((entry: Entry): string[] => [
+      entry.time,
+      entry.mode ? `${entry.command} --${entry.mode}` : entry.command,
+      entry.release ?? String(entry.pipeline_id ?? ""),
+      (entry.outcome ?? (entry.event === "intent" ? "interrupted" : "")) + (entry.cause ? ` (${entry.cause})` : ""),
+      String(entry.after?.generation ?? ""),
+      entry.check ?? "",
+      entry.who?.split(" in ")[0] ?? "",
+      entry.reason ?? entry.problem ?? "",
+    ]);
   return table([["TIME", "COMMAND", "RELEASE", "OUTCOME", "GENERATION", "CHECK", "WHO", "REASON"], ...rows]);
+}
+
+/** An operation's intent, result and check, taken together. */
+function summarise(operation: Operation): Entry {
+  const isCheck = ({ event }: Entry): boolean => event === "check";
+  const decision = operation.findLast((entry: Entry): boolean => !isCheck(entry)) ?? operation[0];
+  const checked = operation.findLast(isCheck);
+  return checked ? { ...decision, check: checked.check, problem: checked.problem } : decision;
 }
 
 export function changeTable(changes: Changes): string {

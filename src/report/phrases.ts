@@ -14,8 +14,9 @@ export function unchanged({ live, link }: Facts): string {
   return link === "none" ? "The site did not change, and no release is live." : "The site did not change.";
 }
 
-export function howToUndo({ live, passport }: Facts, job: Job): string | undefined {
-  if (!passport) return undefined;
+/** Gives undefined where there is no release to go back to. */
+export function howToUndo({ live, passport, rollback_target: target }: Facts, job: Job): string | undefined {
+  if (!passport || !target) return undefined;
   const id = passport.pipeline_id;
   return job.environment || passport.pipeline_url
     ? `To take ${id} back, run ${passport.stream}:undo-this-release in pipeline ${id}${passport.pipeline_url ? `: ${passport.pipeline_url}` : "."}`

@@ -7,6 +7,8 @@ put_facts() {
   put outcome "$outcome" cause "$cause" detail "$detail" state "$state" root "$root" link "$link" live "$live" \
     generation "$counter" project "$project" stream "$stream" freeze "$freeze" approved "$approved" \
     release "$candidate" previous "$previous" passport "$passport" recorded_live "$recorded_live" restricted "$restricted"
+  find_rollback_target
+  [[ ! -d releases/$rollback_target ]] || put rollback_target "$rollback_target"
   for release in "${undone[@]}"; do put undone "$release"; done
   [[ $state == settled ]] || put_repair_facts
 }

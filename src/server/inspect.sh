@@ -20,8 +20,6 @@ serve_status() {
   lock
   unlock
   require_settled && outcome='done'
-  find_rollback_target
-  [[ ! -d releases/$rollback_target ]] || put rollback_target "$rollback_target"
   for path in releases/*; do
     release=${path#*/} role=other
     [[ -d $path ]] && is_name "$release" || continue

@@ -10,6 +10,8 @@ export interface Checked {
   result: Result;
   /** The newest facts about the root. */
   facts: Facts;
+  /** What the check found: the message without its headline. */
+  details?: string;
 }
 
 export function checkFields(site: Site | undefined): CheckFields {
@@ -25,14 +27,14 @@ export async function checkSwitch(
 ): Promise<Checked> {
   if (reply.hook_failed) {
     const problem = "The after-switch hook did not pass; its output is above.";
-    return recordCheck(server, reply, { check: "failed", problem }, lines(headline, problem));
+    return recordCheck(server, reply, { check: "failed", problem }, headline, problem);
   }
   if (!site || !reply.release) return { result: { ...resultOf(reply, headline), check: "skipped" }, facts: reply };
   const finding: Finding =
     reply.live === reply.release
       ? await checkSite(site, reply, watchForSwitch(server, reply.release))
       : { check: "superseded" };
-  return recordCheck(server, reply, finding, lines(headline, describeFinding(finding, site)));
+  return recordCheck(server, reply, finding, headline, describeFinding(finding, site));
 }
 
 /** Gives a test of whether the journal has another release live by now. */
@@ -43,7 +45,13 @@ export function watchForSwitch(server: Server, release: string): () => Promise<b
   };
 }
 
-async function recordCheck(server: Server, reply: Facts, finding: Finding, message: string): Promise<Checked> {
+async function recordCheck(
+  server: Server,
+  reply: Facts,
+  finding: Finding,
+  headline: string,
+  details: string,
+): Promise<Checked> {
   const { check } = finding;
   const problem = finding.check === "failed" ? finding.problem : undefined;
   const { release, request } = reply;
@@ -56,5 +64,6 @@ async function recordCheck(server: Server, reply: Facts, finding: Finding, messa
   const facts = recorded?.outcome === "done" ? recorded : reply;
   const outcome = problem ? "unverified" : reply.outcome;
   const { live, generation, state } = facts;
-  return { result: { outcome, message, release, live, generation, state, check }, facts };
+  const message = lines(headline, details);
+  return { result: { outcome, message, release, live, generation, state, check }, facts, details };
 }

@@ -116,8 +116,13 @@ test("--rollback-unverified returns to the previous release, and still fails", a
   });
   expect(await nginx.get()).toBe("page 1");
   expect(site.journal().at(-2)).toMatchObject({ outcome: "rolled-back", expect: failed.release });
+  expect(failed.message.split("\n")[0]).toBe(
+    `${failed.release} failed its check, and was rolled back: the site serves ${good.release}.`,
+  );
+  expect(failed.message).not.toContain(`${failed.release} is live`);
   const kept = await site.publish(3, { "other.html": "x" }, ...flags);
   expect(kept).toMatchObject({ outcome: "unverified", live: kept.release });
+  expect(kept.message).toContain("It stays live.\nTo take 3 back");
 });
 
 test("publishing a commit that was rolled back says so", async () => {

@@ -30,10 +30,7 @@ export const admissionMessages: Messages<"admission"> = {
     what: `The passport of ${release} on the server does not match this request.`,
     next: "Stage or publish the build again.",
   }),
-  damaged: (reply) => ({
-    what: describeDamage(reply),
-    next: "Stage a staged release again. For an earlier one, name another with --to, or take it as it is with --allow-damaged.",
-  }),
+  damaged: (reply) => ({ what: describeDamage(reply), next: howToPassDamage(reply) }),
   layout: ({ release }) => ({
     what: `${release} was staged with another web root or other shared paths.`,
     next: "Stage it again with these, or leave them out here.",
@@ -44,6 +41,13 @@ export const admissionMessages: Messages<"admission"> = {
   }),
   retry: ({ live }) => ({ what: `${live} is live already.` }),
 };
+
+function howToPassDamage({ request }: Facts): string {
+  const anyway = "or take it as it is with --allow-damaged.";
+  if (request.command === "rollback") return `Name another release with --to, ${anyway}`;
+  if (request.command === "recover") return `Make another of the choices that pawl status gives, ${anyway}`;
+  return "Stage it again, or give publish the build directory.";
+}
 
 function explainStale(reply: Facts, job: Job): Message {
   const { generation, passport, undone } = reply;

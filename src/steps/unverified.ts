@@ -1,0 +1,66 @@
+import { OutcomeError } from "../base/outcome.ts";
+import { errorText, lines } from "../base/text.ts";
+import type { Site } from "../check/site.ts";
+import { recordDeployment } from "../gitlab/deployment.ts";
+import type { Job } from "../gitlab/job.ts";
+import type { Facts } from "../protocol/reply.ts";
+import type { Binding } from "../protocol/request.ts";
+import type { Server } from "../protocol/server.ts";
+import { howToUndo } from "../report/phrases.ts";
+import type { Result } from "../report/result.ts";
+import type { Checked } from "./check-switch.ts";
+import { rollBack } from "./roll-back.ts";
+
+export interface UnverifiedOptions {
+  rollBack: boolean;
+  binding: Binding;
+  site: Site | undefined;
+  job: Job;
+}
+
+interface Aftermath {
+  /** Undefined if nobody can tell what is live. */
+  facts: Facts | undefined;
+  /** What became of the rollback. */
+  account?: string;
+  isRolledBack?: boolean;
+}
+
+/** What follows a publish whose check failed. The first line of its message is true of the site as it is left. */
+export async function handleUnverified(server: Server, checked: Checked, options: UnverifiedOptions): Promise<Result> {
+  const { result, details } = checked;
+  const after: Aftermath = options.rollBack ? await tryRollBack(server, checked, options) : { facts: checked.facts };
+  const { facts, account } = after;
+  if (facts) await recordDeployment(options.job, facts);
+  const message =
+    facts && facts.live === result.release
+      ? lines(result.message, account, "It stays live.", howToUndo(facts, options.job))
+      : lines(`${result.release} failed its check, and ${describeFate(after)}.`, details, account);
+  return { ...result, outcome: facts ? "unverified" : "unknown", message, live: facts?.live, state: facts?.state };
+}
+
+/** An ordinary rollback, which the server refuses if another release has gone live meanwhile. */
+async function tryRollBack(
+  server: Server,
+  checked: Checked,
+  { binding, site, job }: UnverifiedOptions,
+): Promise<Aftermath> {
+  const expect = checked.result.release ?? "";
+  const reason = `The check of ${expect} failed (--rollback-unverified)`;
+  try {
+    const { result, facts } = await rollBack(server, { ...binding, expect, reason }, site, job);
+    const account = `The rollback gave ${result.outcome}: ${result.message}`;
+    if (result.outcome === "unknown") return { facts: undefined, account };
+    return { facts: facts.fatal ? checked.facts : facts, account, isRolledBack: result.check !== undefined };
+  } catch (error) {
+    if (!(error instanceof OutcomeError))
+      return { facts: undefined, account: `The rollback failed: ${errorText(error)}` };
+    const account = `The rollback gave ${error.outcome}: ${error.message}`;
+    return { facts: error.outcome === "unknown" ? undefined : checked.facts, account };
+  }
+}
+
+function describeFate({ facts, isRolledBack }: Aftermath): string {
+  if (!facts) return "may or may not have been rolled back";
+  return `${isRolledBack ? "was rolled back" : "has been replaced"}: the site serves ${facts.live ?? "no release"}`;
+}
