@@ -1,5 +1,6 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { commitOf, startGitlabApi } from "../rig/gitlab-api.ts";
 import { makeSite } from "../rig/pawl.ts";
 import { sshdForFile } from "../rig/shared-sshd.ts";
 
@@ -56,4 +57,16 @@ test("after a reset, the click takes the new build of the live pipeline", async 
   await stage(site, 102, "rebuilt");
   expect(await click(site, 102)).toMatchObject({ outcome: "accepted", generation: 102 });
   expect(site.page()).toBe("rebuilt");
+});
+
+test("the click on a staged release asks whether its commit is still the head", async () => {
+  const api = await startGitlabApi();
+  const site = await makeSite({ env: { ...api.jobEnv(101), CI_PIPELINE_ID: "101", PAWL_REQUIRE_HEAD: "true" } });
+  const clickWithHeadAt = (pipeline) => {
+    api.branches = [{ name: "main", protected: true, commit: { id: commitOf(pipeline) } }];
+    return site.run("publish");
+  };
+  const { release } = await site.run("stage", site.build({ "index.html": "staged" }));
+  expect(await clickWithHeadAt(102)).toMatchObject({ outcome: "stale-rejected", cause: "not-head" });
+  expect(await clickWithHeadAt(101)).toMatchObject({ outcome: "accepted", live: release });
 });
