@@ -21,7 +21,7 @@ export async function until(probe, what = String(probe)) {
   throw new Error(`Gave up waiting for ${what}`);
 }
 
-/** Starts a program that listens on a loopback port, and waits until it does. */
+/** Starts a program that listens on a loopback port or a socket's path, and waits until it does. */
 export async function startDaemon(file, args, port) {
   const child = execa(file, args, { reject: false, stdin: "ignore", buffer: false });
   let log = "";
@@ -44,7 +44,7 @@ export async function startDaemon(file, args, port) {
 }
 
 async function accepts(port) {
-  const socket = connect(port, "127.0.0.1");
+  const socket = typeof port === "string" ? connect(port) : connect(port, "127.0.0.1");
   try {
     await once(socket, "connect");
     return true;
