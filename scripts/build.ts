@@ -14,7 +14,7 @@ await build({
   ...common,
   entryPoints: [join(top, "src/main.ts")],
   outfile: draft,
-  plugins: [{ name: "compile-undici-late", setup: compileUndiciLate }],
+  plugins: [{ name: "compile-late", setup: compileLate }],
   banner: { js: "#!/usr/bin/env node" },
   define: {
     SERVER_SCRIPT: JSON.stringify(joinServerScript()),
@@ -32,12 +32,17 @@ function joinServerScript(): string {
     .replace(/^ +/gm, "");
 }
 
-/** undici is half of the bundle. As a string, it is not parsed before the connection has been started. */
-function compileUndiciLate(plugin: PluginBuild): void {
-  plugin.onLoad({ filter: /node_modules.undici.index\.js$/ }, async ({ path }): Promise<OnLoadResult> => {
-    const { outputFiles } = await build({ ...common, entryPoints: [path], write: false });
-    const source = JSON.stringify(outputFiles[0]?.text);
-    const load = `require("node:vm").compileFunction(${source}, ["module", "exports", "require"])`;
-    return { contents: `${load}(module, exports, require("node:module").createRequire(__filename));` };
-  });
+/** undici and the HTML parser are most of the bundle. As strings, they are not parsed before the connection starts. */
+function compileLate(plugin: PluginBuild): void {
+  // Left to esbuild, a file of this package would have to stay an ES module.
+  plugin.onResolve({ filter: /^\.\/content\.ts$/ }, ({ resolveDir, path }) => ({ path: join(resolveDir, path) }));
+  plugin.onLoad(
+    { filter: /node_modules.undici.index\.js$|src.check.content\.ts$/ },
+    async ({ path }): Promise<OnLoadResult> => {
+      const { outputFiles } = await build({ ...common, entryPoints: [path], write: false });
+      const source = JSON.stringify(outputFiles[0]?.text);
+      const load = `require("node:vm").compileFunction(${source}, ["module", "exports", "require"])`;
+      return { contents: `${load}(module, exports, require("node:module").createRequire(__filename));` };
+    },
+  );
 }

@@ -1,46 +1,55 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "../base/log.ts";
+import { lines } from "../base/text.ts";
+import type { Expected, Finding } from "./finding.ts";
 import type { Site } from "./site.ts";
-import type { Expected, Visit } from "./visit.ts";
+import type { Visit } from "./visit.ts";
 
-export type Finding = Visit | { check: "superseded" };
+export { describeFinding, type Finding } from "./finding.ts";
 
-/** Loads the HTTP client while the server is being waited for. */
+/** In milliseconds. The first visit gets its time even under a shorter --check-timeout. */
+const times = { firstVisit: 5000, firstPause: 100, longestPause: 2000 } as const;
+
+/** Loads the HTTP client and the HTML parser while the server is being waited for. */
 export function warmUpCheck(site: Site | undefined): void {
   if (site) setImmediate((): void => void import("./visit.ts"));
 }
 
-/** Polls the site until it serves the reply's live release, another switch has come first, or the time is up. */
+/** Polls the site until it serves the live release, another switch has come first, or the time is up. */
 export async function checkSite(
   site: Site,
   expected: Expected,
   isSuperseded?: () => Promise<boolean>,
 ): Promise<Finding> {
-  const visitor = new (await import("./visit.ts")).Visitor(site);
+  const visitor = new (await import("./visit.ts")).Visitor(site, expected);
   const deadline = performance.now() + site.timeout * 1000;
-  let last: Visit | undefined;
-  for (let pause = 100; ; pause = Math.min(pause * 2, 2000)) {
-    const visit = await visitor.visit(expected, Math.max(5000, Math.ceil(deadline - performance.now())));
-    // A cache may refresh itself behind the first request, so one stale page is no verdict.
-    if (visit.check === "live" || (visit.check === "cached" && last?.check === "cached")) return visit;
-    if (visit.check === "failed" && (await isSuperseded?.())) return { check: "superseded" };
-    if (performance.now() >= deadline) return visit;
-    if (!last && visit.check === "failed")
-      log.info(`Waiting up to ${site.timeout} s for ${site.base} to serve ${expected.live}.`);
-    last = visit;
-    await sleep(Math.min(pause, deadline - performance.now()));
+  const timeLeft = (): number => Math.max(0, Math.ceil(deadline - performance.now()));
+  let before: Visit | undefined;
+  let visit = await visitor.visit(AbortSignal.timeout(Math.max(times.firstVisit, timeLeft())));
+  for (let pause: number = times.firstPause; !isFinal(visit, before); pause *= 2) {
+    const hasFailed = visit.verdict.check === "failed";
+    if (hasFailed && (await isSuperseded?.())) return withLeak({ check: "superseded" }, visit);
+    if (timeLeft() < times.firstPause) break;
+    if (hasFailed && !before) log.info(`Waiting up to ${site.timeout} s for ${site.base} to serve ${expected.live}.`);
+    await sleep(Math.min(pause, times.longestPause, timeLeft() / 2));
+    const signal = AbortSignal.timeout(timeLeft());
+    const next = await visitor.visit(signal);
+    // A visit that the deadline cut short says less than the whole one before it.
+    if (signal.aborted) break;
+    [before, visit] = [visit, next];
   }
+  return withLeak(visit.verdict, visit);
 }
 
-export function describeFinding(finding: Finding, site: Site): string {
-  switch (finding.check) {
-    case "live":
-      return `${site.base} serves it.`;
-    case "superseded":
-      return "Another switch replaced it before the check could see it.";
-    case "failed":
-      return `The check failed. ${finding.problem}`;
-    case "cached":
-      return `warning: ${site.page} is still the previous release's page, from a cache. Purge it, or give pages Cache-Control: no-cache.\n${finding.headers}`;
-  }
+function isFinal({ verdict, leak }: Visit, before: Visit | undefined): boolean {
+  // A cache may refresh itself behind the first request, so one stale page is no verdict.
+  if (verdict.check === "cached") return before?.verdict.check === "cached";
+  return verdict.check === "live" || leak?.isAtUrl === true;
+}
+
+/** A leak fails any check. Rolling back cures no leak, but does cure a release that is broken too. */
+function withLeak(finding: Finding, { leak }: Visit): Finding {
+  if (!leak) return finding;
+  const other = finding.check === "failed" && !leak.isAtUrl ? finding : undefined;
+  return { check: "failed", problem: lines(leak.problem, other?.problem), mayRollBack: other?.mayRollBack ?? false };
 }

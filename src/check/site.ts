@@ -20,6 +20,8 @@ export interface Site {
   page: URL;
   /** The file in the web root that the page most likely comes from. */
   pageFile: string;
+  /** --check-path names the page, so it may be empty. */
+  isPageNamed: boolean;
   authorization: string | undefined;
   ca: string | undefined;
   timeout: number;
@@ -55,6 +57,7 @@ export function siteOf({ url, noCheck, checkPath, checkAuth, checkCa, checkTimeo
     base,
     page,
     pageFile: file.slice(1).replaceAll("\0", ""),
+    isPageNamed: checkPath !== undefined,
     authorization: credentials ? `Basic ${Buffer.from(credentials).toString("base64")}` : undefined,
     ca: checkCa && readCertificates(checkCa),
     timeout: checkTimeout,

@@ -1,95 +1,91 @@
-import { createHash, hash } from "node:crypto";
-import { type Dispatcher, interceptors, request } from "undici";
-import { createAgent } from "../base/http-agent.ts";
-import { errorText } from "../base/text.ts";
+import { checkAssets } from "./assets.ts";
+import { type Expected, type Failure, type Pass, type Verdict, wrongAnswer } from "./finding.ts";
+import { type Answer, HttpClient } from "./http.ts";
+import { askForRootFiles, findLeak, type Leak } from "./leak.ts";
+import { limits } from "./limits.ts";
+import { proveByMarker } from "./marker.ts";
+import { isStale, type Page, readPage } from "./page.ts";
+import { challengeFailure, networkFailure, statusFailure } from "./problems.ts";
 import type { Site } from "./site.ts";
+import { proveByStatus, proveByText } from "./text.ts";
 
-export type Visit =
-  { check: "live" } | { check: "cached"; headers: string } | { check: "failed"; problem: string; answered?: true };
-
-/** What the server said of its live release. */
-export interface Expected {
-  live?: string | undefined;
-  marker?: string | undefined;
-  marker_body?: string | undefined;
-  /** The SHA-256 of the checked page's file, in this release and in the one that it replaced. */
-  page?: string | undefined;
-  previous_page?: string | undefined;
-}
-
-interface Page {
-  status: number;
-  sha256: string;
-  headers: Dispatcher.ResponseData["headers"];
+export interface Visit {
+  verdict: Verdict;
+  leak: Leak | undefined;
 }
 
 const cacheHeader: RegExp = /^(age|cache-control|expires|etag|last-modified|via|server)$|cache/;
-const endlessRedirects: string = "The redirects do not end. Look for a loop, or a login page that needs a cookie.";
 
-/** Asks for what a visitor would get, with nothing that would get past a cache. */
+/** One visit is two rounds of requests: the page, the marker and the root's files, and then the page's assets. */
 export class Visitor {
-  private dispatcher: Dispatcher | undefined;
+  private readonly client: HttpClient;
 
-  constructor(private readonly site: Site) {}
-
-  async visit(expected: Expected, milliseconds: number): Promise<Visit> {
-    const { base, page: pageUrl } = this.site;
-    const signal = AbortSignal.timeout(milliseconds);
-    const markerUrl = expected.marker ? new URL(encodeURIComponent(expected.marker), base) : undefined;
-    try {
-      const [page, marker] = await Promise.all([this.get(pageUrl, signal), markerUrl && this.get(markerUrl, signal)]);
-      const problem = statusProblem(page, pageUrl) ?? (marker && markerProblem(marker, expected, base));
-      if (problem) return { check: "failed", problem, answered: true };
-      if (page.sha256 !== expected.previous_page || page.sha256 === expected.page) return { check: "live" };
-      const headers = Object.entries(page.headers).filter(([name]): boolean => cacheHeader.test(name));
-      return { check: "cached", headers: headers.map(([name, value]): string => `  ${name}: ${value}`).join("\n") };
-    } catch (error) {
-      return { check: "failed", problem: networkProblem(error, base) };
-    }
+  constructor(
+    private readonly site: Site,
+    private readonly expected: Expected,
+  ) {
+    this.client = new HttpClient(site);
   }
 
-  private async get(url: URL, signal: AbortSignal): Promise<Page> {
-    // undici drops the password when a redirect leaves the origin.
-    this.dispatcher ??= createAgent(this.site.ca).compose(interceptors.redirect({ maxRedirections: 10 }));
-    const headers = {
-      "user-agent": `pawl/${VERSION}`,
-      accept: "text/html,*/*",
-      authorization: this.site.authorization,
-    };
-    const response = await request(url, { dispatcher: this.dispatcher, signal, headers });
-    const sum = createHash("sha256");
-    for await (const piece of response.body) sum.update(piece);
-    return { status: response.statusCode, sha256: sum.digest("hex"), headers: response.headers };
+  async visit(signal: AbortSignal): Promise<Visit> {
+    const { site, expected, client } = this;
+    const get = (url: URL, maxBytes: number): Promise<Answer | Error> =>
+      client.get(url, { signal, maxBytes }).catch((error: Error): Error => error);
+    const markerUrl = markerOf(expected, site);
+    const page = get(site.page, limits.pageBytes);
+    const marker = markerUrl && get(markerUrl, limits.fileBytes);
+    const rootFiles = askForRootFiles(client, site.base, signal);
+    const verdict = await this.judge(await page, await marker, signal).catch(
+      (error: unknown): Failure => networkFailure(error, site.base),
+    );
+    return { verdict, leak: findLeak(await rootFiles, await page, expected, site.base) };
+  }
+
+  private async judge(
+    answer: Answer | Error,
+    marker: Answer | Error | undefined,
+    signal: AbortSignal,
+  ): Promise<Verdict> {
+    if (answer instanceof Error) throw answer;
+    const { site, expected } = this;
+    const hint = site.isPageNamed ? undefined : expected.frontPageHint;
+    const failure = challengeFailure(answer) ?? statusFailure(answer, hint);
+    if (failure) return failure;
+    const page = await readPage(answer, expected, signal);
+    if (page.html && !page.source.trim() && !page.hasLeftSite && !site.isPageNamed) return emptyPage(page);
+    const proof = this.prove(page, marker);
+    // Another site's page, such as a login, says nothing of this one's cache or assets.
+    if (proof.check === "failed" || page.hasLeftSite) return proof;
+    if (isStale(page)) return cachedPage(page);
+    return checkAssets(this.client, page, proof, signal);
+  }
+
+  private prove(page: Page, marker: Answer | Error | undefined): Pass | Failure {
+    const { site, expected } = this;
+    if (expected.check_body) return proveByText(page, expected.check_body, expected);
+    if (marker) return proveByMarker(marker, page, expected, site);
+    return proveByStatus(page, expected.previous_check_body);
   }
 }
 
-function statusProblem({ status }: Page, url: URL): string | undefined {
-  if (status >= 200 && status < 300) return undefined;
-  const cures: Record<number, string> = {
-    401: "Set PAWL_CHECK_AUTH to USER:PASSWORD. It is not sent along a redirect to another origin.",
-    403: "Check that the web server can enter the root (pawl doctor), or use --check-path if there is no front page.",
-    404: "Check that the web server serves the root's current, or use --check-path if there is no front page.",
-  };
-  return `HTTP status ${status} from ${url}. ${cures[status] ?? (status < 400 ? endlessRedirects : "Look at the web server's error log.")}`;
+/** A text takes the marker's place. A release that returns in place of one with a text may never have served its marker. */
+function markerOf({ marker, check_body, previous_check_body, returned }: Expected, { base }: Site): URL | undefined {
+  if (!marker || check_body || (returned && previous_check_body)) return undefined;
+  return new URL(encodeURIComponent(marker), base);
 }
 
-function markerProblem({ status, sha256 }: Page, expected: Expected, base: URL): string | undefined {
-  const isOk = status >= 200 && status < 300;
-  if (isOk && sha256 === hash("sha256", `${expected.marker_body}\n`)) return undefined;
-  const answer = isOk ? "another body, such as a fallback page" : `status ${status}`;
-  return `Wrong content: ${base} does not serve ${expected.live}. Its marker, ${expected.marker}, gave ${answer}. Check that this URL is served from the root's current. Another --web-root needs a new pipeline.`;
+function emptyPage(page: Page): Failure {
+  const { asked } = page;
+  const meant = "If it is meant to be empty, name it with --check-path.";
+  if (!isStale(page)) {
+    return wrongAnswer(`${asked} is an empty HTML page. Check the build, and any app's error log. ${meant}`);
+  }
+  // Going back would make that page live again.
+  const problem = `${asked} is still the empty page of the release before. Purge any cache. ${meant}`;
+  return { ...wrongAnswer(problem), mayRollBack: false };
 }
 
-function networkProblem(error: unknown, { host }: URL): string {
-  const { code = "", name = "" } = error as { code?: string | number; name?: string };
-  const text = errorText(error).trim() || String(code);
-  if (/^(ENOTFOUND|EAI_)/.test(String(code))) return `DNS lookup failed (${text}). Check the URL and the DNS record.`;
-  if (/CERT|TLS|SSL|^UNABLE_TO_|^INVALID_(CA|PURPOSE)$|^EPROTO$/.test(String(code))) {
-    return `TLS failed with ${host} (${code}: ${text}). Check its certificate; for a private CA, use --check-ca.`;
-  }
-  if (name.endsWith("TimeoutError")) {
-    return `No answer in time from ${host}. Check the firewall and any proxy, or raise --check-timeout.`;
-  }
-  if (text.startsWith("Redirect loop")) return `${host} redirects to itself. ${endlessRedirects}`;
-  return `No connection to ${host} (${text}). Check the URL, the web server and any proxy.`;
+function cachedPage({ headers }: Page): Verdict {
+  const shown = Object.entries(headers).filter(([name]): boolean => cacheHeader.test(name));
+  return { check: "cached", headers: shown.map(([name, value]): string => `  ${name}: ${value}`).join("\n") };
 }

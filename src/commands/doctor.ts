@@ -146,6 +146,7 @@ async function examineUrl(site: Site | undefined, facts: Examined | undefined): 
       ? warning("url", `It answers, with no release to show yet. ${finding.problem}`)
       : problem("url", "unverified", finding.problem);
   }
-  if (finding.check === "cached") return warning("url", describeFinding(finding, site));
-  return ok("url", facts?.live ? `${site.base} serves ${facts.live}.` : `${site.base} answers.`);
+  const text = describeFinding(finding, site);
+  if (finding.check !== "live" || finding.warnings.length > 0) return warning("url", text);
+  return ok("url", facts?.live ? `${facts.live} is live. ${text}` : `${site.base} answers.`);
 }

@@ -12,6 +12,8 @@ export interface Checked {
   facts: Facts;
   /** What the check found: the message without its headline. */
   details?: string;
+  /** The check failed in a way that a rollback could cure. */
+  mayRollBack?: boolean;
 }
 
 export function checkFields(site: Site | undefined): CheckFields {
@@ -27,7 +29,7 @@ export async function checkSwitch(
 ): Promise<Checked> {
   if (reply.hook_failed) {
     const problem = "The after-switch hook did not pass; its output is above.";
-    return recordCheck(server, reply, { check: "failed", problem }, headline, problem);
+    return recordCheck(server, reply, { check: "failed", problem, mayRollBack: true }, headline, problem);
   }
   if (!site || !reply.release) return { result: { ...resultOf(reply, headline), check: "skipped" }, facts: reply };
   const finding: Finding =
@@ -65,5 +67,6 @@ async function recordCheck(
   const outcome = problem ? "unverified" : reply.outcome;
   const { live, generation, state } = facts;
   const message = lines(headline, details);
-  return { result: { outcome, message, release, live, generation, state, check }, facts, details };
+  const mayRollBack = finding.check === "failed" && finding.mayRollBack;
+  return { result: { outcome, message, release, live, generation, state, check }, facts, details, mayRollBack };
 }

@@ -45,6 +45,8 @@ async function tryRollBack(
   checked: Checked,
   { binding, site, job }: UnverifiedOptions,
 ): Promise<Aftermath> {
+  if (!checked.mayRollBack)
+    return { facts: checked.facts, account: "It was not rolled back: that would cure nothing." };
   const expect = checked.result.release ?? "";
   const reason = `The check of ${expect} failed (--rollback-unverified)`;
   try {

@@ -115,3 +115,14 @@ test("a marker name from the server cannot send the check to another site", asyn
   expect(await site.run("verify")).toMatchObject(failure(/Wrong content/));
   expect(other.sockets.length).toBe(0);
 });
+
+test("--rollback-unverified leaves a release live when a challenge answered in its place", async () => {
+  const site = await makeServedSite(() => "add_header cf-mitigated challenge always; return 403;");
+  await site.publish(1, undefined, "--no-check");
+  const result = await site.publish(2, undefined, "--rollback-unverified");
+  expect(result).toMatchObject({
+    ...failure(/Cloudflare answered.*not rolled back.*stays live/s),
+    live: result.release,
+  });
+  expect(site.page()).toBe("page 2");
+});

@@ -67,7 +67,9 @@ test.skipIf(cannotRunImages)(
     const [install, authorizedKey] = blocks("docs/server.md", "A restricted key");
     await run(install.replace("ssh root@vps.example.com", "sh -c"));
     await run(`echo '${authorizedKey.replace("ssh-ed25519 AAAA…", publicKey)}' > /home/deploy/.ssh/authorized_keys`);
-    await run(`echo '${blocks("docs/server.md", "The web server")[0]}' > /etc/nginx/conf.d/site.conf; nginx -s reload`);
+    await run(
+      `echo '${blocks("docs/web-server.md", "A static site")[0]}' > /etc/nginx/conf.d/site.conf; nginx -s reload`,
+    );
     expect(await outcomeOf("pawl publish dist --pipeline-id 103")).toBe("accepted");
     expect(await outcomeOf("pawl reset --expect-generation 103 --generation 1 --reason test")).toBe("refused");
     await expect.poll(async () => (await get(asset)).stdout, { timeout: 30_000 }).toMatch(/immutable.*Hello/s);

@@ -1,0 +1,61 @@
+import type { Site } from "./site.ts";
+
+/** What is known of the live release. All but the last are the server's facts. */
+export interface Expected {
+  live?: string | undefined;
+  generation?: number | undefined;
+  marker?: string | undefined;
+  marker_body?: string | undefined;
+  /** The SHA-256 of the checked page's file, in this release and in the one that it replaced. */
+  page?: string | undefined;
+  previous_page?: string | undefined;
+  /** The text that is stored with this release, and with the one that it replaced. */
+  check_body?: string | undefined;
+  previous_check_body?: string | undefined;
+  /** It came by a rollback or a recovery. */
+  returned?: boolean | undefined;
+  /** Where the build has its front page and what to do about it, if that is not in the web root. */
+  frontPageHint?: string | undefined;
+}
+
+export interface Pass {
+  check: "live";
+  /** What was proved, and no more. */
+  proof: string;
+  warnings: string[];
+}
+
+export interface Failure {
+  check: "failed";
+  problem: string;
+  /** False if the release is not what failed, so that --rollback-unverified leaves it live. */
+  mayRollBack: boolean;
+  /** The site answered as it might with no release to show. */
+  answered?: true;
+}
+
+export type Verdict = Pass | Failure | { check: "cached"; headers: string };
+
+export type Finding = Verdict | { check: "superseded" };
+
+export function passed(proof: string, ...warnings: string[]): Pass {
+  return { check: "live", proof, warnings };
+}
+
+/** The site answered, and not as this release should. */
+export function wrongAnswer(problem: string): Failure {
+  return { check: "failed", problem, mayRollBack: true, answered: true };
+}
+
+export function describeFinding(finding: Finding, site: Site): string {
+  switch (finding.check) {
+    case "live":
+      return [finding.proof, ...finding.warnings].join("\nwarning: ");
+    case "superseded":
+      return "Another switch replaced it before the check could see it.";
+    case "failed":
+      return `The check failed. ${finding.problem}`;
+    case "cached":
+      return `warning: ${site.page} is still the previous release's page, as from a cache. Purge it, or give pages Cache-Control: no-cache.\n${finding.headers}`;
+  }
+}

@@ -1,0 +1,114 @@
+import { addAbortListener } from "node:events";
+import { type Dispatcher, request } from "undici";
+import { createAgent } from "../base/http-agent.ts";
+import type { Site } from "./site.ts";
+
+export interface Question {
+  signal: AbortSignal;
+  /** Reading stops here. With 0, only the status and the headers are wanted. */
+  maxBytes: number;
+  headers?: Record<string, string>;
+  /** Which redirects to follow. The default is all. */
+  follows?: (from: URL, to: URL) => boolean;
+}
+
+export interface Answer {
+  asked: URL;
+  /** Where the redirects ended. */
+  url: URL;
+  /** A redirect led to another page on another host, as a gateway's to its login does. */
+  hasLeftSite: boolean;
+  status: number;
+  headers: Dispatcher.ResponseData["headers"];
+  body: Buffer;
+  isWhole: boolean;
+}
+
+type Response = Omit<Answer, "asked" | "url" | "hasLeftSite">;
+
+const maxRedirects: number = 10;
+
+/** Asks for what a visitor would get, with nothing that would get past a cache. */
+export class HttpClient {
+  private dispatcher: Dispatcher | undefined;
+
+  constructor(private readonly site: Site) {}
+
+  /** Ends with the signal, which undici does not heed while it is still connecting. */
+  async get(url: URL, question: Question): Promise<Answer> {
+    return new Promise((resolve, reject): void => {
+      addAbortListener(question.signal, (): void => reject(question.signal.reason));
+      this.follow(url, question).then(resolve, reject);
+    });
+  }
+
+  private async follow(asked: URL, question: Question): Promise<Answer> {
+    let hasLeftSite = false;
+    for (let url = asked, redirects = 0; ; redirects++) {
+      const response = await this.send(url, question);
+      const next = redirectOf(response, url);
+      if (!next || redirects === maxRedirects || question.follows?.(url, next) === false) {
+        return { ...response, asked, url, hasLeftSite };
+      }
+      hasLeftSite = isSameHost(next, asked) ? false : hasLeftSite || !(isSameHost(next, url) || isSamePath(next, url));
+      url = next;
+    }
+  }
+
+  private async send(url: URL, { signal, maxBytes, headers }: Question): Promise<Response> {
+    const { base, ca, authorization } = this.site;
+    this.dispatcher ??= createAgent(ca);
+    const response = await request(url, {
+      dispatcher: this.dispatcher,
+      signal,
+      headers: {
+        "user-agent": `pawl/${VERSION}`,
+        accept: "text/html,*/*",
+        authorization: url.origin === base.origin ? authorization : undefined,
+        ...headers,
+      },
+    });
+    return { status: response.statusCode, headers: response.headers, ...(await readUpTo(response.body, maxBytes)) };
+  }
+}
+
+export function isOk({ status }: Answer): boolean {
+  return status >= 200 && status < 300;
+}
+
+export function isHtml({ headers }: Answer): boolean {
+  return /^\s*(text\/html|application\/xhtml\+xml)\b/i.test(String(headers["content-type"]));
+}
+
+/** True of a redirect that only changes the site's address, as from http to https. */
+export function isSamePath(one: URL, other: URL): boolean {
+  return one.pathname === other.pathname && one.search === other.search;
+}
+
+function isSameHost(one: URL, other: URL): boolean {
+  return one.host.replace(/^www\./, "") === other.host.replace(/^www\./, "");
+}
+
+function redirectOf({ status, headers: { location } }: Response, from: URL): URL | undefined {
+  if (status < 300 || status >= 400 || typeof location !== "string") return undefined;
+  const url = URL.parse(location, from.href);
+  return url && /^https?:$/.test(url.protocol) ? url : undefined;
+}
+
+async function readUpTo(
+  stream: Dispatcher.ResponseData["body"],
+  maxBytes: number,
+): Promise<Pick<Answer, "body" | "isWhole">> {
+  if (maxBytes === 0) {
+    stream.on("error", (): void => {}).destroy();
+    return { body: Buffer.alloc(0), isWhole: false };
+  }
+  const pieces: Buffer[] = [];
+  let size = 0;
+  for await (const piece of stream) {
+    pieces.push(piece);
+    size += piece.length;
+    if (size > maxBytes) break;
+  }
+  return { body: Buffer.concat(pieces, Math.min(size, maxBytes)), isWhole: size <= maxBytes };
+}

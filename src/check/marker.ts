@@ -1,0 +1,44 @@
+import { quote } from "../base/text.ts";
+import { type Expected, type Failure, type Pass, passed, wrongAnswer } from "./finding.ts";
+import { type Answer, isOk, isSamePath } from "./http.ts";
+import { isStale, type Page } from "./page.ts";
+import { challengeFailure, describeRoute, describeSender, frontPageCure, gatewayFailure } from "./problems.ts";
+import type { Site } from "./site.ts";
+
+const denialCures: string =
+  "Let the web server serve pawl-*.txt, or have the page checked for a text of each release with --check-body.";
+
+/** The proof by the marker, for a page that answered. */
+export function proveByMarker(marker: Answer | Error, page: Page, expected: Expected, site: Site): Pass | Failure {
+  const denied = (how: string): Failure =>
+    wrongAnswer(`The page answers, but the release's marker, ${expected.marker}, is denied: ${how} ${denialCures}`);
+  if (marker instanceof Error) return denied(`it got no answer (${marker.message}).`);
+  if (isOk(marker) && String(marker.body) === `${expected.marker_body}\n`) {
+    const proof = `${site.base} serves it: its marker is there. That shows its files are served, not that its code runs.`;
+    return passed(proof + (page.hasLeftSite ? describeRoute(page) : ""));
+  }
+  const intercepted = challengeFailure(marker) ?? gatewayFailure(marker);
+  if (intercepted) return intercepted;
+  const answer = describeAnswer(marker);
+  // Some settings deny a file with 404. That shows only if the page has changed to this release's.
+  const hasChanged = page.isLiveFile && !page.isPreviousFile && expected.previous_page !== undefined;
+  if (marker.status === 401 || marker.status === 403 || hasChanged) return denied(`it ${answer}`);
+  return wrongAnswer(
+    `Wrong content: ${site.base} does not serve ${expected.live}. Its marker, ${expected.marker}, ${answer} ${cureOf(page, expected, site)}`,
+  );
+}
+
+function describeAnswer(marker: Answer): string {
+  if (!isOk(marker)) return `gave status ${marker.status}.${describeRoute(marker)}${describeSender(marker)}`;
+  if (isSamePath(marker.asked, marker.url)) return "gave another body, such as a fallback page.";
+  return `was redirected to ${quote(marker.url.pathname)}, which may be a login.`;
+}
+
+function cureOf(page: Page, expected: Expected, site: Site): string {
+  const fromCurrent = "Check that this URL is served from the root's current.";
+  if (isStale(page)) return fromCurrent;
+  if (expected.page) return `${fromCurrent} If it is, the marker is denied. ${denialCures}`;
+  if (expected.frontPageHint)
+    return `An app that serves no files needs --check-body. ${frontPageCure(expected.frontPageHint)}`;
+  return `${fromCurrent} The web root has no ${quote(site.pageFile)}: an app that serves no files needs --check-body, and a subdirectory that is served needs --web-root. Either takes a new pipeline.`;
+}
