@@ -22,7 +22,7 @@ type Attributes = Record<string, string | undefined>;
 
 /** A browser loads nothing that is in these. */
 const inert: string[] = ["template", "noscript"];
-const pieceLength: number = 2 ** 15;
+const pieceLength: number = 2 ** 13;
 
 export function decode(body: Buffer, contentType: string): string {
   const transportLayerEncodingLabel = /;\s*charset="?([^\s";]+)/i.exec(contentType)?.[1];
@@ -51,11 +51,10 @@ export async function readHtml(source: string, signal: AbortSignal): Promise<Htm
       if (inert.includes(name)) inertDepth--;
     },
   });
-  // Deep nesting makes the parser slow, so the time limit gets its turn between pieces.
-  for (let start = 0; start < source.length; start += pieceLength) {
+  // Deep nesting makes the parser slow, so the time limit gets its turn between pieces. What was read still counts.
+  for (let start = 0; start < source.length && !signal.aborted; start += pieceLength) {
     parser.write(source.slice(start, start + pieceLength));
     await nextTurn();
-    signal.throwIfAborted();
   }
   parser.end();
   return html;

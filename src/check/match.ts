@@ -19,5 +19,9 @@ function patternOf(text: string): RegExp {
 
 /** Leaves out the differences that a reader cannot see. */
 function normalise(text: string): string {
-  return text.normalize("NFC").replace(/\s{2,}|[^\S ]/g, " ");
+  // Composing takes the square of a run of accents' length, so a joiner breaks long runs, as Unicode advises.
+  return text
+    .replace(/\p{M}{30}/gu, "$&\u034f")
+    .normalize("NFC")
+    .replace(/\s{2,}|[^\S ]/g, " ");
 }

@@ -13,6 +13,7 @@ test.each([
   ["beside a number in another tag", "build-101", "<td>build-101</td><td>7</td>"],
   ["with other white space", " build  101\r\n", "<p>build\n\t&nbsp;101"],
   ["with a composed accent", "cafe\u0301", "<p>caf\u00e9"],
+  ["after a million accents", "build-101", `a${"\u0301\u0316".repeat(5e5)} build-101`],
   ["with a pattern's characters", "v1.2+(a)[b]\\", "v1.2+(a)[b]\\"],
   ["that is a short commit id", commit.slice(0, 8), `<p>${commit}`],
   ["in the header's charset", "é 5€", latin("\xe9 5\x80"), 'text/html; Charset="ISO-8859-1"'],
