@@ -1,12 +1,13 @@
 import { once } from "node:events";
 import { connect, createServer } from "node:net";
+import { slowStart } from "./slow-start.ts";
 
 /** How far a sender may run ahead of the link. Without a limit it would never feel the pace. */
 const QUEUE_BYTES = 2 ** 20;
 
 /**
  * A slow link to the loopback port `to`. All connections share each direction's bandwidth, and each pays a round trip
- * for TCP's handshake. There is no slow start and no loss.
+ * for TCP's handshake and has its own slow start. There is no loss.
  */
 export async function startRelay(to, { roundTripMs = 40, megabitsPerSecond = 100 } = {}) {
   const newLane = () => ({ delay: roundTripMs / 2, bytesPerMs: megabitsPerSecond * 125, freeAt: 0, bytes: 0 });
@@ -47,40 +48,60 @@ export async function startRelay(to, { roundTripMs = 40, megabitsPerSecond = 100
 
 /** Moves bytes one way. `waitingSince` is when the bytes that `source` already holds could first have left. */
 function carry(source, sink, lane, waitingSince) {
-  const queue = [];
+  const window = slowStart(2 * lane.delay);
+  // Bytes wait for room in the window, fly, and are then acknowledged. Each list is in order of time.
+  const [waiting, flying, acknowledgements] = [[], [], []];
   let queuedBytes = 0;
-  let sleeping = false;
+  let timer = null;
 
-  const send = (length, arrive) => {
-    lane.freeAt = Math.max(lane.freeAt, waitingSince ?? performance.now()) + length / lane.bytesPerMs;
+  const send = (bytes, arrive) => {
+    waiting.push({ bytes, arrive, since: waitingSince ?? performance.now() });
     waitingSince = undefined;
-    lane.bytes += length;
-    queuedBytes += length;
-    queue.push({ length, arrive, due: lane.freeAt + lane.delay });
+    lane.bytes += bytes.length;
+    queuedBytes += bytes.length;
+    launch(0);
     pump();
+  };
+
+  const launch = (roomSince) => {
+    while (waiting.length > 0) {
+      const [next] = waiting;
+      const at = Math.max(next.since, roomSince);
+      const length = window.take(next.bytes.length, at);
+      if (length === 0 && next.bytes.length > 0) return;
+      lane.freeAt = Math.max(lane.freeAt, at) + length / lane.bytesPerMs;
+      flying.push({ bytes: next.bytes.subarray(0, length), arrive: next.arrive, due: lane.freeAt + lane.delay });
+      next.bytes = next.bytes.subarray(length);
+      if (next.bytes.length === 0) waiting.shift();
+    }
   };
 
   const pump = () => {
-    // Timers count whole milliseconds. Taking the nearest one keeps the mean delay right.
-    while (queue.length > 0 && queue[0].due - performance.now() < 0.5) {
-      const { length, arrive } = queue.shift();
-      queuedBytes -= length;
-      if (!sink.destroyed) arrive();
+    while (isDue(flying[0])) {
+      const { bytes, arrive, due } = flying.shift();
+      queuedBytes -= bytes.length;
+      acknowledgements.push({ length: bytes.length, due: due + lane.delay });
+      if (!sink.destroyed) arrive(bytes);
+    }
+    while (isDue(acknowledgements[0])) {
+      const { length, due } = acknowledgements.shift();
+      window.acknowledge(length);
+      launch(due);
     }
     if (queuedBytes + sink.writableLength > QUEUE_BYTES && !sink.destroyed) source.pause();
     else source.resume();
-    if (sleeping || queue.length === 0) return;
-    sleeping = true;
-    setTimeout(wake, Math.round(queue[0].due - performance.now()));
+    clearTimeout(timer);
+    const next = Math.min(flying[0]?.due ?? Infinity, acknowledgements[0]?.due ?? Infinity);
+    if (next < Infinity) timer = setTimeout(pump, Math.max(0, Math.round(next - performance.now())));
   };
 
-  const wake = () => {
-    sleeping = false;
-    pump();
-  };
-
-  source.on("data", (chunk) => send(chunk.length, () => sink.write(chunk)));
-  source.on("end", () => send(0, () => sink.end()));
-  source.on("close", () => send(0, () => sink.destroySoon()));
+  source.on("data", (chunk) => send(chunk, (bytes) => sink.write(bytes)));
+  source.on("end", () => send(Buffer.alloc(0), () => sink.end()));
+  source.on("close", () => send(Buffer.alloc(0), () => sink.destroySoon()));
   sink.on("drain", pump);
+}
+
+/** Timers count whole milliseconds. Taking the nearest one keeps the mean delay right. */
+function isDue(event) {
+  return event !== undefined && event.due - performance.now() < 0.5;
 }
