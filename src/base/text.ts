@@ -39,3 +39,8 @@ export function table(rows: readonly (readonly string[])[]): string {
     row.map((cell, column): string => (column < row.length - 1 ? cell.padEnd(widths[column] ?? 0) : cell)).join("  ");
   return cells.map((row): string => `${layOut(row).trimEnd()}\n`).join("");
 }
+
+/** Text as one word of a command that the user may paste into a shell. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+}

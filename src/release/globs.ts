@@ -1,6 +1,6 @@
 import type Picomatch from "picomatch";
 import { invalid } from "../base/outcome.ts";
-import { quote } from "../base/text.ts";
+import { quote, shellWord } from "../base/text.ts";
 
 export interface AssetOptions {
   keepAssets: readonly string[];
@@ -31,13 +31,27 @@ export function globMatcher(globs: readonly string[]): (path: string) => boolean
   return matcher(globPattern(globs));
 }
 
+/** The glob that matches this path of the build and no other. */
+export function globFor(path: string): string {
+  // A flag's value is trimmed, and a message cannot hold a control character.
+  const escaped = path.replace(/[\\*?[\]{}]/g, "\\$&").replace(/\p{Cc}/gu, "?");
+  return `/${escaped.replace(/\s$/, "[$&]")}`;
+}
+
+/** The flags to advise for just these paths, ready for a shell. */
+export function flagsFor(flag: "--exclude" | "--allow", paths: readonly string[]): string {
+  return paths.map((path: string): string => `${flag} ${shellWord(globFor(path))}`).join(" ");
+}
+
 function compile(glob: string): string {
   // Loaded here, because most runs have no globs and should not wait for it.
   const picomatch: typeof Picomatch = require("picomatch");
   // picomatch would read these as a regular expression, and paths such as app/(admin) are common.
   const plain = glob
     .replace(/\/+$/, "")
-    .replace(/\\.|[()|+^$"]/g, (match: string): string => (match.length > 1 ? match : `\\${match}`));
+    .replace(/\\.|[()|+^$"]/g, (match: string): string => (match.length > 1 ? match : `\\${match}`))
+    // It also takes a run of escaped backslashes for one.
+    .replaceAll("\\\\", "\\x5c");
   const anchored = plain.includes("/") ? plain.replace(/^\.?\/+/, "") : `**/${plain}`;
   const options = { dot: true, nonegate: true, noextglob: true, strictBrackets: true, debug: true };
   try {

@@ -1,6 +1,6 @@
-import { closeSync, openSync, readSync } from "node:fs";
-import { invalid } from "../base/outcome.ts";
-import { quote } from "../base/text.ts";
+import { createHash } from "node:crypto";
+import { closeSync, fstatSync, openSync, readSync } from "node:fs";
+import { changed, unreadable } from "./refusals.ts";
 import type { File, Tree } from "./walk.ts";
 
 export interface Range {
@@ -18,15 +18,15 @@ export class Reader {
 
   /** A file's content in pieces. Each is valid only until this reader's next read. */
   *pieces(file: File): Generator<Buffer> {
-    const descriptor = openSync(`${this.tree.directory}/${file.path}`, "r");
+    const descriptor = this.open(file);
     try {
       let left = file.size;
       do {
         const expected = Math.min(left, pieceBytes);
         // Asking for one byte more than is left shows a file that has grown.
-        if (readSync(descriptor, this.buffer, 0, expected + Number(expected === left), null) !== expected)
-          throw changed(file);
+        const count = readSync(descriptor, this.buffer, 0, expected + Number(expected === left), null);
         left -= expected;
+        if (count !== expected || (left === 0 && wasEdited(descriptor, file))) throw changed(file.path);
         yield this.buffer.subarray(0, expected);
       } while (left > 0);
     } finally {
@@ -42,16 +42,43 @@ export class Reader {
 
   range(file: File, { offset, length }: Range): Buffer {
     const bytes = Buffer.allocUnsafe(length);
-    const descriptor = openSync(`${this.tree.directory}/${file.path}`, "r");
+    const descriptor = this.open(file);
     try {
-      if (readSync(descriptor, bytes, 0, length, offset) !== length) throw changed(file);
+      const count = readSync(descriptor, bytes, 0, length, offset);
+      if (count !== length || wasEdited(descriptor, file)) throw changed(file.path);
       return bytes;
     } finally {
       closeSync(descriptor);
     }
   }
+
+  private open({ path }: File): number {
+    try {
+      return openSync(`${this.tree.directory}/${path}`, "r");
+    } catch (error) {
+      throw unreadable(path, error);
+    }
+  }
 }
 
-function changed({ path }: File): Error {
-  return invalid(`The build's ${quote(path)} changed while it was being read.\nLet the build finish first.`);
+/** Whether the content is no longer the one that was hashed. Unnoticed, that would look like damage on the server. */
+function wasEdited(descriptor: number, file: File): boolean {
+  if (!file.hash) return false;
+  const { ctimeMs } = fstatSync(descriptor);
+  if (ctimeMs === file.ctimeMs) return false;
+  // A new hard link or mode moves that time too, so the content decides.
+  if (hashOf(descriptor) !== file.hash) return true;
+  file.ctimeMs = ctimeMs;
+  return false;
+}
+
+function hashOf(descriptor: number): string {
+  const sum = createHash("sha256");
+  const buffer = Buffer.allocUnsafe(pieceBytes);
+  for (let offset = 0; ; ) {
+    const count = readSync(descriptor, buffer, 0, pieceBytes, offset);
+    if (count === 0) return sum.digest("hex");
+    sum.update(buffer.subarray(0, count));
+    offset += count;
+  }
 }

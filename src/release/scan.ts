@@ -4,16 +4,18 @@ import { basename, dirname, relative } from "node:path";
 import { invalid, OutcomeError } from "../base/outcome.ts";
 import { Pace } from "../base/pace.ts";
 import { Progress } from "../base/progress.ts";
-import { errorText } from "../base/text.ts";
+import { errorText, quote } from "../base/text.ts";
 import { globMatcher } from "./globs.ts";
 import { digestOf } from "./manifest.ts";
-import { holdsPrivateKey } from "./private.ts";
+import { SecretSearch } from "./private.ts";
 import { pieceBytes, Reader } from "./read.ts";
-import { type File, type Filter, refusePrivate, type Tree, walk } from "./walk.ts";
+import { Refusals } from "./refusals.ts";
+import { type Filter, refusePrivate, type Tree, walk } from "./walk.ts";
 
 export interface ScanOptions {
   exclude: readonly string[];
   allow: readonly string[];
+  shared?: readonly string[];
   passport?: string;
   dotenv?: string;
 }
@@ -26,8 +28,15 @@ export interface Build extends Tree {
 export async function scanBuild(directory: string, options: ScanOptions): Promise<Build> {
   try {
     const filter = filterOf(directory, options);
-    const tree = await walk(directory, filter);
-    await hashFiles(tree, filter);
+    const refusals = new Refusals();
+    const tree = await walk(directory, filter, refusals);
+    await hashFiles(tree, filter, refusals);
+    refusals.throwIfAny();
+    if (tree.files.length === 0) {
+      throw invalid(
+        `The build ${quote(directory)} has no files, and would wipe the site.\nCheck the path and the job that builds it.`,
+      );
+    }
     return { ...tree, digest: digestOf(tree) };
   } catch (error) {
     if (error instanceof OutcomeError) throw error;
@@ -35,7 +44,7 @@ export async function scanBuild(directory: string, options: ScanOptions): Promis
   }
 }
 
-function filterOf(directory: string, { exclude, allow, passport, dotenv }: ScanOptions): Filter {
+function filterOf(directory: string, { exclude, allow, shared = [], passport, dotenv }: ScanOptions): Filter {
   const matchesExclude = globMatcher(exclude);
   // pawl's own files may be written into the build directory, and are never part of the site.
   const own = [passport, dotenv].flatMap((path: string | undefined): string[] =>
@@ -44,6 +53,7 @@ function filterOf(directory: string, { exclude, allow, passport, dotenv }: ScanO
   return {
     isExcluded: (path: string): boolean => own.includes(path) || matchesExclude(path),
     isAllowed: globMatcher(allow),
+    isShared: (path: string): boolean => shared.includes(path) || shared.includes(`${path}/`),
   };
 }
 
@@ -56,33 +66,27 @@ function pathInside(directory: string, file: string): string[] {
   }
 }
 
-async function hashFiles(tree: Tree, filter: Filter): Promise<void> {
+async function hashFiles(tree: Tree, filter: Filter, refusals: Refusals): Promise<void> {
   const progress = new Progress("Reading the build");
   const reader = new Reader(tree);
-  progress.begin(tree.files);
-  const keys: string[] = [];
   const pace = new Pace();
-  for (const file of tree.files) {
-    if (file.size > pieceBytes) {
-      file.hash = await hashLarge(reader, file, progress, pace);
-      continue;
+  progress.begin(tree.files);
+  try {
+    for (const file of tree.files) {
+      const search = new SecretSearch(file);
+      // Most files are one piece, and hashing that in one call is faster.
+      const sum = file.size > pieceBytes ? createHash("sha256") : undefined;
+      for (const piece of reader.pieces(file)) {
+        if (sum) sum.update(piece);
+        else file.hash = hash("sha256", piece);
+        search.add(piece);
+        progress.advance(piece.length);
+        if (pace.due()) await pace.rest();
+      }
+      if (sum) file.hash = sum.digest("hex");
+      if (search.found && !filter.isAllowed(file.path)) refusePrivate(file.path, filter, refusals);
     }
-    const content = reader.whole(file);
-    file.hash = hash("sha256", content);
-    if (holdsPrivateKey(content) && !filter.isAllowed(file.path)) keys.push(file.path);
-    progress.advance(file.size);
-    if (pace.due()) await pace.rest();
+  } finally {
+    progress.end();
   }
-  progress.end();
-  refusePrivate(keys);
-}
-
-async function hashLarge(reader: Reader, file: File, progress: Progress, pace: Pace): Promise<string> {
-  const sum = createHash("sha256");
-  for (const piece of reader.pieces(file)) {
-    sum.update(piece);
-    progress.advance(piece.length);
-    if (pace.due()) await pace.rest();
-  }
-  return sum.digest("hex");
 }

@@ -1,9 +1,11 @@
-import { lstatSync, readdirSync, readlinkSync, realpathSync, type Stats } from "node:fs";
-import { posix, resolve } from "node:path";
+import { lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
+import { isAbsolute } from "node:path";
 import { invalid } from "../base/outcome.ts";
 import { Pace } from "../base/pace.ts";
-import { errorText, listSome, quote } from "../base/text.ts";
+import { quote } from "../base/text.ts";
+import { readLink } from "./links.ts";
 import { hasPrivateName } from "./private.ts";
+import { type Refusals, reasonOf, unreadable } from "./refusals.ts";
 
 export const limits = { entries: 1_000_000, bytes: 100e9, pathBytes: 3000 } as const;
 
@@ -13,6 +15,8 @@ export interface File {
   executable: boolean;
   /** Empty until the file has been read. */
   hash: string;
+  /** While this stands, the file has not been written to. */
+  ctimeMs: number;
 }
 
 export interface Link {
@@ -31,96 +35,94 @@ export interface Tree {
 export interface Filter {
   isExcluded: (path: string) => boolean;
   isAllowed: (path: string) => boolean;
+  isShared: (path: string) => boolean;
 }
 
 /** Lists a build without reading its files, so that one past the limits is refused quickly. */
-export async function walk(given: string, filter: Filter): Promise<Tree> {
+export async function walk(given: string, filter: Filter, refusals: Refusals): Promise<Tree> {
   const tree: Tree = { directory: realDirectory(given), directories: [], files: [], links: [] };
-  const secrets: string[] = [];
   const pace = new Pace();
   let bytes = 0;
   let entries = 0;
   for (let index = -1; index < tree.directories.length; index++) {
-    const prefix = index < 0 ? "" : `${tree.directories[index]}/`;
-    const names = readdirSync(`${tree.directory}/${prefix}`);
+    const parent = tree.directories[index];
+    const names = namesIn(tree, parent ?? ".");
     if (entries + names.length > limits.entries) throw tooLarge(`${limits.entries.toLocaleString("en")} files`);
     for (const name of names) {
-      const path = prefix + name;
+      const path = parent === undefined ? name : `${parent}/${name}`;
       if (filter.isExcluded(path)) continue;
-      if (hasPrivateName(name) && !filter.isAllowed(path)) secrets.push(path);
-      else bytes += addEntry(tree, path);
+      if (hasPrivateName(path) && !filter.isAllowed(path)) refusePrivate(path, filter, refusals);
+      else bytes += addEntry(tree, path, refusals);
       entries++;
       if (bytes > limits.bytes) throw tooLarge(`${limits.bytes / 1e9} GB`);
       if (pace.due()) await pace.rest();
     }
   }
-  refusePrivate(secrets);
-  if (tree.files.length === 0) {
-    throw invalid(
-      `The build ${quote(given)} has no files, and would wipe the site.\nCheck the path and the job that builds it.`,
-    );
-  }
   return tree;
 }
 
-export function refusePrivate(paths: readonly string[]): void {
-  if (paths.length === 0) return;
-  throw invalid(
-    `The build holds what looks private: ${listSome(paths)}.\nLeave it out with --exclude, or publish it on purpose with --allow.`,
-  );
+export function refusePrivate(path: string, filter: Filter, refusals: Refusals): void {
+  refusals.add(filter.isShared(path) ? "private-and-shared" : "private", path);
 }
 
 function realDirectory(given: string): string {
+  const bad = (problem: string): Error =>
+    invalid(
+      `The build directory ${quote(given)} ${problem}.\nCheck the path, and in CI that the build job keeps it as an artifact.`,
+      "build",
+    );
+  if (given === "") throw bad("is an empty path");
   try {
-    if (given === "") throw new Error("the path is empty");
     return realpathSync.native(`${given}/.`);
   } catch (error) {
-    throw invalid(
-      `The build directory ${quote(given)} cannot be read: ${errorText(error)}.\nCheck the path, and in CI that the build job keeps it as an artifact.`,
-    );
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === "ENOENT")
+      throw bad(isAbsolute(given) ? "does not exist" : `does not exist in ${quote(process.cwd())}`);
+    throw bad(code === "ENOTDIR" ? "is not a directory" : `cannot be read: ${reasonOf(error)}`);
+  }
+}
+
+function namesIn(tree: Tree, path: string): string[] {
+  try {
+    return readdirSync(`${tree.directory}/${path}`);
+  } catch (error) {
+    throw unreadable(path, error);
   }
 }
 
 /** Returns the entry's size. */
-function addEntry(tree: Tree, path: string): number {
-  const stats: Stats | undefined = lstatSync(`${tree.directory}/${path}`, { throwIfNoEntry: false });
-  // A name that is not UTF-8 is read with U+FFFD in it, and then names no file.
-  if (!stats) throw unfit(path, "has a name that is not valid UTF-8, or has just been removed");
+function addEntry(tree: Tree, path: string, refusals: Refusals): number {
   if (path.length * 3 > limits.pathBytes && Buffer.byteLength(path) > limits.pathBytes) {
-    throw unfit(path, `has a path longer than ${limits.pathBytes} bytes`);
+    throw invalid(
+      `The build's ${quote(path)} has a path longer than ${limits.pathBytes} bytes.\nShorten it, or leave it out with --exclude.`,
+    );
   }
-  if (stats.isFile()) {
-    tree.files.push({ path, size: stats.size, executable: (stats.mode & 0o100) !== 0, hash: "" });
-    return stats.size;
+  const stats = statOf(tree, path);
+  if (stats?.isFile()) {
+    const { size, mode, ctimeMs } = stats;
+    tree.files.push({ path, size, executable: (mode & 0o100) !== 0, hash: "", ctimeMs });
+    return size;
   }
-  if (stats.isDirectory()) tree.directories.push(path);
-  else if (stats.isSymbolicLink()) tree.links.push({ path, target: linkTarget(tree.directory, path) });
-  else throw unfit(path, "is a device, pipe or socket");
+  if (!stats) refusals.add("not-utf8", path);
+  else if (stats.isDirectory()) tree.directories.push(path);
+  else if (stats.isSymbolicLink()) addLink(tree, path, refusals);
+  else refusals.add("special", path);
   return 0;
 }
 
-function linkTarget(directory: string, path: string): string {
-  const parent = posix.dirname(path);
-  const written = readlinkSync(`${directory}/${path}`);
-  if (written.includes("\uFFFD")) throw unfit(path, "is a link whose target is not valid UTF-8");
-  // The server takes ".." only at the start, so a target with one further on is given in its direct form.
-  const isRoundabout = /(^|\/)\.\.(\/|$)/.test(written.replace(/^(\.\.?(\/|$))+/, ""));
-  const from = resolve(directory, parent);
-  const target =
-    isRoundabout && !written.startsWith("/")
-      ? posix.relative(from, realpathSync.native(`${from}/${written}`)) || "."
-      : written;
-  if (target.startsWith("/") || /^\.\.(\/|$)/.test(posix.join(parent, target))) {
-    throw invalid(
-      `The build's ${quote(path)} is a link to ${quote(written)}, which is absolute or outside the build.\n` +
-        "Make it a relative link inside the build, replace it with a copy (cp -rL), or leave it out with --exclude.",
-    );
+/** Undefined for a name that is not UTF-8: it is read with U+FFFD in it, and then names no file. */
+function statOf(tree: Tree, path: string): Stats | undefined {
+  try {
+    return lstatSync(`${tree.directory}/${path}`, { throwIfNoEntry: !path.includes("\uFFFD") });
+  } catch (error) {
+    throw unreadable(path, error);
   }
-  return target;
 }
 
-function unfit(path: string, problem: string): Error {
-  return invalid(`The build's ${quote(path)} ${problem}.\nRename or remove it, or leave it out with --exclude.`);
+function addLink(tree: Tree, path: string, refusals: Refusals): void {
+  const link = readLink(tree.directory, path);
+  if (link.problem) refusals.add(link.problem, path, link.target);
+  else tree.links.push({ path, target: link.target });
 }
 
 function tooLarge(limit: string): Error {

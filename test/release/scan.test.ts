@@ -1,11 +1,21 @@
-import { mkdirSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
+import {
+  chmodSync,
+  copyFileSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  symlinkSync,
+  truncateSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
-import { makeSite, scratch } from "../rig/pawl.ts";
+import { deployUid, pawlUnder } from "../rig/namespace.ts";
+import { bundle, makeSite, scratch } from "../rig/pawl.ts";
 import { snapshot } from "../rig/snapshot.ts";
 import { makeKey } from "../rig/sshd.ts";
-import { readTree } from "../rig/tree.ts";
+import { readTree, writeTree } from "../rig/tree.ts";
 
 const page = { "index.html": "page" };
 
@@ -85,6 +95,39 @@ test.each([
   await expectInvalid(site, site.build({ ...page, ...tree }), "bad");
 });
 
+test("all bad links are named at once, and one into the build gets the target that mends it", async () => {
+  const site = await makeSite();
+  const dir = site.build({ ...page, "store/a": "a", "public/b": "", out: { link: site.root } });
+  const links = { "public/store": `${dir}/store`, gone: "/nonexistent/x", detour: "missing/../x" };
+  for (const [path, target] of Object.entries(links)) symlinkSync(target, join(dir, path));
+  const { message } = await site.run("publish", dir, "--pipeline-id", 1);
+  expect(message).toMatch(/"public\/store" -> "\.\.\/store"\nMake each again with ln /);
+  expect(message).toMatch(/"out" -> .*\nReplace them with copies .* --exclude \/out$/m);
+  expect(message).toMatch(/lead to nothing here:\n {2}"detour" -> .*\n {2}"gone" -> /);
+  rmSync(join(dir, "public/store"));
+  symlinkSync("../store", join(dir, "public/store"));
+  const advised = message.match(/--exclude \S+/g).flatMap((flag) => flag.split(" "));
+  expect((await site.run("publish", dir, "--pipeline-id", 1, ...advised)).outcome).toBe("accepted");
+  expect(site.page("public/store/a")).toBe("a");
+});
+
+test.for(["a", "a/b"])("an unreadable %s is named, outside any collapsed section of the log", async (path) => {
+  const dir = scratch();
+  const build = writeTree(join(dir, "build"), { ...page, "a/b": "" });
+  copyFileSync(bundle, join(dir, "pawl.cjs"));
+  chmodSync(join(build, path), 0);
+  const asUser = process.getuid() === 0 ? ["setpriv", `--reuid=${deployUid}`] : ["env"];
+  const args = ["pack", build, "--pipeline-id", 1, "--passport", join(dir, "passport")];
+  const { outcome, message, stderr } = await pawlUnder(asUser, args, { GITLAB_CI: "true" }, join(dir, "pawl.cjs"));
+  chmodSync(join(build, path), 0o755);
+  expect([outcome, message]).toEqual([
+    "invalid",
+    expect.stringContaining(`"${path}" cannot be read: permission denied`),
+  ]);
+  const before = stderr.slice(0, stderr.indexOf("cannot be read"));
+  expect(before.split("section_end")).toHaveLength(before.split("section_start").length);
+});
+
 test("a link with a detour that stays inside is kept", async () => {
   const site = await makeSite();
   await site.publish(1, { ...page, "a/b": "", detour: { link: "a/../index.html" } });
@@ -103,7 +146,8 @@ test("a pipe, and a name that is not UTF-8, are refused", async () => {
 test("a build that is missing, empty or without the live front page is refused", async () => {
   const site = await makeSite();
   await site.publish(1);
-  await expectInvalid(site, join(site.dir, "nowhere"), "nowhere");
+  await expectInvalid(site, join(site.dir, "nowhere"), 'nowhere" does not exist.');
+  await expectInvalid(site, site.path("current/index.html"), "is not a directory");
   await expectInvalid(site, "", "empty");
   await expectInvalid(site, site.build({ "only/directories": {} }), "no files");
   await expectInvalid(site, site.build({ "dist/index.html": "one level down" }), "front page");

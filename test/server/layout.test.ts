@@ -24,7 +24,7 @@ test("shared paths outlive releases, and only the web root is served", async () 
 test.each([
   [["--shared", "../outside"], "stays inside"],
   [["--shared", "/etc"], "stays inside"],
-  [["--shared", "lib"], "collides"],
+  [["--shared", "lib/app.php"], "collides"],
   [["--shared", "lib/app.php/cache"], "collides"],
   [["--shared", "a", "--shared", "a/b"], "inside the shared path"],
   [["--shared", "settings.json"], "Create it"],

@@ -1,0 +1,103 @@
+import { generateKeyPairSync } from "node:crypto";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { pieceBytes } from "../../src/release/read.ts";
+import { scanBuild } from "../../src/release/scan.ts";
+import { scratch } from "../rig/pawl.ts";
+import { makeKey } from "../rig/sshd.ts";
+import { writeTree } from "../rig/tree.ts";
+
+/** The paths that a scan refuses. */
+async function refused(tree, options = {}) {
+  const dir = writeTree(scratch(), { "index.html": "page", ...tree });
+  const { message = "" } = await scanBuild(dir, { exclude: [], allow: [], ...options }).catch((error) => error);
+  return Array.from(message.matchAll(/^ {2}(".*")$/gm), ([, path]) => JSON.parse(path)).sort();
+}
+
+const pem = (type, options, encoding) =>
+  generateKeyPairSync(type, options).privateKey.export({ format: "pem", type: "pkcs8", ...encoding });
+const rsa = pem("rsa", { modulusLength: 2048 });
+const locked = pem("ec", { namedCurve: "P-256" }, { type: "sec1", cipher: "aes-128-cbc", passphrase: "secret" });
+const crlf = (text) => text.replaceAll("\n", "\r\n");
+const utf16 = (text) => Buffer.from(`\uFEFF${crlf(text)}`, "utf16le");
+const variable = (name) => `\${${name}}`;
+
+test("credential files are refused by name, at any depth and in any case, all in one run", async () => {
+  const names = `.git-credentials .netrc _netrc a/.htpasswd .aws/credentials .svn b/.HG .vscode/sftp.json .ssh .pgpass
+    sftp-config.json .docker/config.json .kube/config config/master.key terraform.tfstate .dev.vars`.split(/\s+/);
+  const tree = Object.fromEntries(names.map((name) => [name, "x"]));
+  expect(await refused({ ...tree, "key.pem": rsa })).toEqual([...names, "key.pem"].sort());
+  expect(await refused(tree, { allow: names.slice(1) })).toEqual([names[0]]);
+});
+
+test("a tool's settings are refused when they hold a token", async () => {
+  const tree = {
+    ".npmrc": "//registry.npmjs.org/:_authToken=npm_abc\n",
+    "a/.npmrc": 'fund=false\r\n_auth = "dXNlcg=="\r\n',
+    "b/.npmrc": utf16("; //host/:_password=cGFzcw==\n"),
+    ".yarnrc.yml": 'npmAuthToken: "abc"',
+    ".yarnrc": '"//host/:_authToken" "abc"',
+    "bunfig.toml": 'registry = { token = "abc" }',
+    ".pypirc": "[pypi]\npassword = pypi-abc",
+    ".sentryclirc": "[auth]\ntoken=abc",
+    "auth.json": JSON.stringify({ "http-basic": { "repo.example.com": { password: "x" } } }, null, 2),
+  };
+  expect(await refused(tree)).toEqual(Object.keys(tree).sort());
+});
+
+test("a private key is found however it was saved or embedded, and in a file of any size", async () => {
+  const path = join(scratch(), "key");
+  await makeKey(path);
+  const filler = (bytes) => "x".repeat(bytes);
+  const tree = {
+    openssh: readFileSync(path),
+    shortest: pem("ed25519"),
+    locked,
+    "locked, CRLF": crlf(locked),
+    "locked, CR": locked.replaceAll("\n", "\r"),
+    "locked, on one line": locked.replaceAll("\n", " "),
+    "locked, in JSON": JSON.stringify(crlf(locked)),
+    "UTF-16": utf16(rsa),
+    "indented.yml": rsa.replace(/^/gm, "    "),
+    "from PHP.json": JSON.stringify(rsa).replaceAll("/", "\\/"),
+    "joined.js": rsa.replace(/^(.+)$/gm, '"$1\\n" +'),
+    "app.js.map": JSON.stringify(JSON.stringify(rsa)),
+    pgp: rsa.replaceAll("PRIVATE KEY-----", "PGP PRIVATE KEY BLOCK-----").replace("\n", "\nVersion: 2\n\n"),
+    putty: "PuTTY-User-Key-File-3: ssh-ed25519\r\n",
+    "bundle.js": filler(100_000) + JSON.stringify(rsa),
+    ...Object.fromEntries([5, 20, 100].map((back) => [`seam ${back}`, filler(2 * pieceBytes - back) + locked])),
+  };
+  expect(await refused(tree)).toEqual(Object.keys(tree).sort());
+});
+
+test("what only resembles a secret is published", async () => {
+  const [begin, line, ...rest] = rsa.trim().split("\n");
+  const end = rest.at(-1);
+  expect(
+    await refused({
+      ".npmrc": `engine-strict=true\nalways-auth=true\n//host/:_authToken=${variable("NPM_TOKEN")}\n_auth=\nfund=false`,
+      ".yarnrc.yml": `npmAuthToken: "${variable("TOKEN")}"`,
+      "locales/en/auth.json": JSON.stringify({ bearer: { title: "Token" }, password: "Password" }),
+      "docs/npmrc.html": "//registry.npmjs.org/:_authToken=npm_example",
+      "docs/netrc/index.html": "",
+      ".vscode/settings.json": "{}",
+      ".aws/config": "",
+      ".htaccess": "",
+      ".gitignore": "",
+      credentials: "",
+      "elided.html": `${begin}\n${line}\n...\n${end}`,
+      "placeholder.html": `${begin}\n${"X".repeat(64)}\n${end}`,
+      "parser.js": `if (text.startsWith("${begin}")) return "${end}";`,
+      "public.pem": rsa.replaceAll("PRIVATE", "PUBLIC"),
+      "libcrypto.so": `\0${"x".repeat(100_000)}${rsa}`,
+    }),
+  ).toEqual([]);
+});
+
+test("a file that is built and shared is not offered --allow, which would only collide", async () => {
+  const dir = writeTree(scratch(), { "index.html": "page", ".env": "x" });
+  const { message } = await scanBuild(dir, { exclude: [], allow: [], shared: [".env"] }).catch((error) => error);
+  expect(message).toMatch(/server's copy.* --exclude \/\.env$/);
+  expect(message).not.toContain("--allow");
+});
