@@ -41,9 +41,7 @@ export async function publish(options: PublishOptions): Promise<Result> {
   if (options.dryRun) return markDryRun(await dryRun(server, fields, options));
   const sent = await submit(server, fields, options);
   if ("failure" in sent) return withTransfer(rejection(sent.failure, job), sent.transfer);
-  const result = isAdmitted(sent.reply)
-    ? await checkPublished(server, sent.reply, options)
-    : rejection(sent.reply, job);
+  const result = isAdmitted(sent.reply) ? await checkPublished(server, sent, options) : rejection(sent.reply, job);
   return withTransfer(result, sent.transfer);
 }
 
@@ -67,7 +65,7 @@ async function submit(
   const { reply, digest, transfer } = staged;
   if (!isAdmitted(reply)) return { failure: reply, transfer };
   const isBehind = reply.outcome !== "already-live" && !(await isHead(job));
-  return { reply: await server.decide("publish", { ...fields, digest, not_head: isBehind }), digest, transfer };
+  return { ...staged, reply: await server.decide("publish", { ...fields, digest, not_head: isBehind }) };
 }
 
 async function dryRun(server: Server, fields: Fields, options: PublishOptions): Promise<Result> {
@@ -86,7 +84,8 @@ async function dryRun(server: Server, fields: Fields, options: PublishOptions): 
   return describeChanges(reply, build && recordsOf(build), matcher(assetPattern(candidate.content)));
 }
 
-async function checkPublished(server: Server, reply: Reply<"publish">, options: PublishOptions): Promise<Result> {
+async function checkPublished(server: Server, sent: Delivery<"publish">, options: PublishOptions): Promise<Result> {
+  const { reply, frontPageHint } = sent;
   const { site, job } = options;
   const { release, previous, kept_assets: assets } = reply;
   warnOfRolledBackCommit(server, reply, reply.passport?.commit, options);
@@ -97,7 +96,7 @@ async function checkPublished(server: Server, reply: Reply<"publish">, options: 
     reply.outcome === "accepted"
       ? `${release} is live${previous ? `, in place of ${previous}` : ""}.`
       : `${release} was live already. The site did not change.`;
-  const checked = await checkSwitch(server, site, reply, headline);
+  const checked = await checkSwitch(server, site, { ...reply, frontPageHint }, headline);
   if (checked.result.outcome !== "unverified") return checked.result;
   const { project, stream } = options.candidate.origin;
   return handleUnverified(server, checked, {

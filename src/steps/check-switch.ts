@@ -1,4 +1,5 @@
 import { lines } from "../base/text.ts";
+import type { Expected } from "../check/finding.ts";
 import { checkSite, describeFinding, type Finding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import type { Facts, SwitchReply } from "../protocol/reply.ts";
@@ -24,7 +25,7 @@ export function checkFields(site: Site | undefined): CheckFields {
 export async function checkSwitch(
   server: Server,
   site: Site | undefined,
-  reply: SwitchReply,
+  reply: SwitchReply & Pick<Expected, "frontPageHint">,
   headline: string,
 ): Promise<Checked> {
   if (reply.hook_failed) {

@@ -1,7 +1,8 @@
 import type { Facts, Reply } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
 import type { Server } from "../protocol/server.ts";
-import { checkFrontPage } from "../release/layout.ts";
+import { adviseFrontPage, findFrontPage } from "../release/front-page.ts";
+import { checkFrontPage, webRootOf } from "../release/layout.ts";
 import type { Transfer } from "../report/transfer.ts";
 import { type Candidate, readBuild, releaseFields } from "./candidate.ts";
 
@@ -20,6 +21,8 @@ export interface Delivery<Of extends Uploading> {
   digest: string | undefined;
   /** Undefined if nothing was uploaded. */
   transfer?: Transfer;
+  /** For the check, if the build has its front page outside the web root. */
+  frontPageHint?: string | undefined;
 }
 
 /** The delivery ended before the request that was asked for. */
@@ -44,6 +47,8 @@ export async function deliver<Of extends Uploading>(
   const { prepareUpload } = await import("../transfer/upload.ts");
   const build = await readBuild(candidate, directory);
   const { digest } = build;
+  const pageDirectory = findFrontPage(build, webRootOf(candidate.content));
+  const frontPageHint = pageDirectory && adviseFrontPage(pageDirectory);
   const signatures = new Signatures(build);
   await signatures.signUntil(surveying);
 
@@ -70,7 +75,7 @@ export async function deliver<Of extends Uploading>(
     if (survey.fatal) return { failure: survey };
     const delivery = await send(survey);
     const next = attempt < maxAttempts && (await revise(survey, delivery.reply));
-    if (!next) return delivery;
+    if (!next) return { ...delivery, frontPageHint };
     survey = next;
   }
 }

@@ -106,6 +106,13 @@ test("--check-path stands in for a missing front page", async () => {
   });
 });
 
+test("a first build with its page in a subdirectory is pointed at that", async () => {
+  const site = await makeServedSite();
+  const result = await site.publish(1, { "browser/index.html": "1", "licenses.txt": "MIT" });
+  expect(result).toMatchObject(failure(/front page in "browser\/".*--web-root browser/));
+  expect(result.message).not.toContain("--check-path");
+});
+
 test("a marker name from the server cannot send the check to another site", async () => {
   const site = await makeServedSite();
   const other = await listen(createServer((_, response) => response.end()));
