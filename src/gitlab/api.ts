@@ -4,13 +4,8 @@ import { parseJson } from "../base/json.ts";
 import { readUserFile } from "../base/user-file.ts";
 import type { Job } from "./job.ts";
 
-export interface Answer {
-  body: unknown;
-  nextPage: string | undefined;
-}
-
 /** Calls the project's API with the job token. Retries wait as Retry-After says. */
-export async function callApi(job: Job, path: string, post?: Record<string, unknown>): Promise<Answer> {
+export async function callApi(job: Job, path: string, post?: Record<string, unknown>): Promise<unknown> {
   const ca = job.serverCa && readUserFile(job.serverCa, "CI_SERVER_TLS_CA_FILE");
   // Only a rate limit proves that a POST had no effect.
   const when = post ? { methods: ["POST"], statusCodes: [429], errorCodes: ["ECONNREFUSED"] } : {};
@@ -21,7 +16,7 @@ export async function callApi(job: Job, path: string, post?: Record<string, unkn
     throwOnError: false,
     ...when,
   });
-  const { statusCode, headers, body } = await request(
+  const { statusCode, body } = await request(
     `${job.apiUrl}/projects/${encodeURIComponent(job.projectId ?? "")}/${path}`,
     {
       dispatcher: createAgent(ca).compose(retry),
@@ -36,5 +31,5 @@ export async function callApi(job: Job, path: string, post?: Record<string, unkn
   if (statusCode >= 300) throw new Error(`GitLab answered with status ${statusCode}`);
   const json = parseJson(await body.text());
   if (json === undefined) throw new Error("GitLab's answer was not JSON");
-  return { body: json, nextPage: String(headers["x-next-page"] ?? "") || undefined };
+  return json;
 }

@@ -1,11 +1,11 @@
+import { randomUUID } from "node:crypto";
 import * as z from "zod/mini";
 import { log } from "../base/log.ts";
 import { invalid, OutcomeError } from "../base/outcome.ts";
 import { errorText, quote } from "../base/text.ts";
 import type { Job } from "./job.ts";
 
-const branchSchema = z.object({ name: z.string(), protected: z.boolean(), commit: z.object({ id: z.string() }) });
-const maxPages: number = 100;
+const branchSchema = z.object({ name: z.string(), protected: z.boolean() });
 
 type Branch = z.output<typeof branchSchema>;
 
@@ -18,33 +18,41 @@ export function checkCanAskForHead({ apiUrl, projectId, token, branch, commit }:
 
 /** Whether the job's commit is still the head of its protected branch. Logs why not. */
 export async function isHead(job: Job): Promise<boolean> {
-  const name = quote(job.branch ?? "");
-  const branch = await findBranch(job).catch((error: unknown): never => {
+  const objection = await findObjection(job, job.branch ?? "").catch((error: unknown): never => {
     throw new OutcomeError(
       "failed",
-      `GitLab could not say where ${name} is: ${errorText(error)}.\nThe site did not change. Try again; if it stays so, check that job tokens may list branches on this GitLab.`,
+      `GitLab could not say where ${quote(job.branch ?? "")} is: ${errorText(error)}.\nThe site did not change. Try again; if it stays so, check that job tokens may read branches and commits on this GitLab.`,
     );
   });
-  if (!branch) log.info(`The branch ${name} no longer exists.`);
-  else if (!branch.protected) log.info(`The branch ${name} is not protected.`);
-  else if (branch.commit.id !== job.commit) log.info(`The head of ${name} is now ${quote(branch.commit.id)}.`);
-  else return true;
-  return false;
+  if (objection) log.info(objection);
+  return objection === undefined;
 }
 
-/** A job token may list branches, but not fetch one by name. */
-async function findBranch(job: Job): Promise<Branch | undefined> {
+async function findObjection(job: Job, name: string): Promise<string | undefined> {
+  const branch = await findBranch(job, name);
+  if (!branch) return `The branch ${quote(name)} no longer exists.`;
+  if (!branch.protected) return `The branch ${quote(name)} is not protected.`;
+  const head = await headOf(job, name);
+  return head === job.commit ? undefined : `The head of ${quote(name)} is now ${quote(head)}.`;
+}
+
+/** Only the listing tells a job token whether a branch is protected: it may not fetch one by name. */
+async function findBranch(job: Job, name: string): Promise<Branch | undefined> {
   const { callApi } = await import("./api.ts");
-  let page: string | undefined = "1";
-  for (let count = 0; page; count++) {
-    if (count === maxPages) throw new Error("too many branches have a name like it");
-    const query = new URLSearchParams({ search: job.branch ?? "", per_page: "100", page });
-    const { body, nextPage } = await callApi(job, `repository/branches?${query}`);
-    const branches = z.array(branchSchema).safeParse(body).data;
-    if (!branches) throw new Error("its answer was not a list of branches");
-    const found = branches.find((branch: Branch): boolean => branch.name === job.branch);
-    if (found) return found;
-    page = nextPage;
-  }
-  return undefined;
+  // GitLab caches each query's answer for 30 s. No branch's name has a "~", so that half only makes the query new.
+  const regex = `^${name.replace(/[$()+.{|}\]]/g, "\\$&")}$|~${randomUUID()}`;
+  const branches = z
+    .array(branchSchema)
+    .safeParse(await callApi(job, `repository/branches?${new URLSearchParams({ regex })}`)).data;
+  if (!branches) throw new Error("its answer was not a list of branches");
+  return branches.find((branch: Branch): boolean => branch.name === name);
+}
+
+/** GitLab never caches this. By the short name, Git would take a tag before the branch. */
+async function headOf(job: Job, name: string): Promise<string> {
+  const { callApi } = await import("./api.ts");
+  const answer = await callApi(job, `repository/commits/${encodeURIComponent(`refs/heads/${name}`)}?stats=false`);
+  const commit = z.object({ id: z.string() }).safeParse(answer).data;
+  if (!commit) throw new Error("its answer was not a commit");
+  return commit.id;
 }

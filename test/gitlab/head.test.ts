@@ -22,7 +22,7 @@ test("the head is accepted, and GitLab is asked only once the upload is over", a
   const uploaded = [];
   api.onRequest = () => uploaded.push(readdirSync(site.path("releases")));
   const { outcome, release } = await site.publish(101);
-  expect([outcome, uploaded]).toEqual(["accepted", [[release]]]);
+  expect([outcome, uploaded]).toEqual(["accepted", [[release], [release]]]);
   api.branches = [branch("main", 102)];
   expect((await site.publish(101)).outcome).toBe("already-live");
 });
@@ -37,20 +37,38 @@ test("a commit that is not the head of a protected branch is stale, and raises n
   expect(site.journal().at(-1).cause).toBe("not-head");
 });
 
-test("the branch is found on a later page, whatever its name holds", async () => {
+test("the branch is found among many, whatever its name holds", async () => {
   const { api, site } = await setUp();
-  const name = "release/1.0+ä&b#c";
+  const name = "release/(1.0)+ä&b#c|{$}]%";
   site.env.CI_COMMIT_BRANCH = name;
-  api.branches = [branch(name, 101), ...Array.from({ length: 250 }, (_, index) => branch(`${index}-${name}`, 7))];
+  api.branches = [...Array.from({ length: 250 }, (_, index) => branch(`${index}-${name}`, 7)), branch(name, 101)];
   expect((await site.publish(101)).outcome).toBe("accepted");
-  expect(api.answered).toEqual([200, 200, 200]);
+  expect(api.answered).toEqual([200, 200]);
+});
+
+test("an answer that GitLab cached for an earlier job is not believed", async () => {
+  const { api, site } = await setUp();
+  api.branches = [branch("main", 101, false)];
+  expect((await site.publish(101)).outcome).toBe("stale-rejected");
+  api.branches = [branch("main", 101)];
+  expect((await site.publish(101)).outcome).toBe("accepted");
+  api.branches = [branch("main", 103)];
+  expect(await site.publish(102)).toMatchObject({ outcome: "stale-rejected", cause: "not-head" });
+});
+
+test("a tag with the branch's name does not stand in for it", async () => {
+  const { api, site } = await setUp();
+  Object.assign(api, { branches: [branch("main", 102)], tags: [branch("main", 101)] });
+  expect((await site.publish(101)).outcome).toBe("stale-rejected");
+  Object.assign(api, { branches: [branch("main", 101)], tags: [branch("main", 7)] });
+  expect((await site.publish(101)).outcome).toBe("accepted");
 });
 
 test("a rate limit is waited out, and a passing error is tried again", async () => {
   const { api, site } = await setUp();
   api.failures = [429, 502];
   expect((await site.publish(101)).outcome).toBe("accepted");
-  expect(api.answered).toEqual([429, 502, 200]);
+  expect(api.answered).toEqual([429, 502, 200, 200]);
 });
 
 test("it is failed, not stale, when GitLab cannot say", async () => {

@@ -6,21 +6,25 @@ import { onTestFinished } from "vitest";
 const token = "the-job-token";
 
 /**
- * The two endpoints of GitLab's API that a job token may call, with its offset paging and its error bodies.
- * Tests change `branches`, and queue statuses in `failures`. After a 429 it answers 429 until Retry-After has passed.
+ * The endpoints of GitLab's API that pawl calls with a job token, with its error bodies and its cache of listings.
+ * Tests change `branches` and `tags`, and queue statuses in `failures`. After a 429 it answers 429 until Retry-After has passed.
  */
 export async function startGitlabApi() {
-  const api = { branches: [], deployments: [], failures: [], answered: [], onRequest: () => {} };
+  const api = { branches: [], tags: [], deployments: [], failures: [], answered: [], onRequest: () => {} };
   let limitedUntil = 0;
 
-  const listBranches = (url) => {
-    const number = (name, preset) => Number(url.searchParams.get(name) ?? preset);
-    const [page, size] = [number("page", 1), Math.min(number("per_page", 20), 100)];
-    const found = api.branches
-      .filter(({ name }) => name.toLowerCase().includes(url.searchParams.get("search")?.toLowerCase() ?? ""))
-      .sort((a, b) => (a.name < b.name ? -1 : 1));
-    const headers = { "x-page": page, "x-per-page": size, "x-next-page": page * size < found.length ? page + 1 : "" };
-    return [200, found.slice((page - 1) * size, page * size), headers];
+  const listings = new Map();
+  const listBranches = ({ search, searchParams }) => {
+    const regex = new RegExp(searchParams.get("regex") ?? "", "u");
+    if (!listings.has(search)) listings.set(search, api.branches.filter(({ name }) => regex.test(name)).slice(0, 20));
+    return [200, listings.get(search)];
+  };
+
+  /** Resolves a name as Git does: a tag comes before a branch. */
+  const getCommit = (ref) => {
+    const named = (kind, list) => list.find(({ name }) => [name, `refs/${kind}/${name}`].includes(ref));
+    const found = named("tags", api.tags) ?? named("heads", api.branches);
+    return found ? [200, found.commit] : [404, { message: "404 Commit Not Found" }];
   };
 
   const createDeployment = (body) => {
@@ -39,6 +43,8 @@ export async function startGitlabApi() {
     if (request.headers["job-token"] !== token) return [401, { message: "401 Unauthorized" }];
     const route = `${request.method} ${url.pathname}`;
     if (route === "GET /api/v4/projects/42/repository/branches") return listBranches(url);
+    const [, ref] = /^GET \/api\/v4\/projects\/42\/repository\/commits\/([^/]+)$/.exec(route) ?? [];
+    if (ref) return getCommit(decodeURIComponent(ref));
     if (route === "POST /api/v4/projects/42/deployments") return createDeployment(await json(request));
     return [404, { message: "404 Project Not Found" }];
   };
