@@ -23,7 +23,7 @@ export function hasZstd(): boolean {
 }
 
 /** An archive on the wire: its codec's name, then chunks of "length\n" and bytes, then a length of 0. */
-export async function* sendArchive(parts: Iterable<Buffer>, zstd: boolean): Chunks {
+export async function* sendArchive(parts: Iterable<Buffer>, zstd: boolean, servers: number): Chunks {
   const batches = batch(parts);
   const first = batches.next().value ?? Buffer.alloc(0);
   if (first.length < batchBytes) {
@@ -33,7 +33,10 @@ export async function* sendArchive(parts: Iterable<Buffer>, zstd: boolean): Chun
   }
   yield zstd ? "zstd\n" : "gzip\n";
   const compressor: Duplex = zstd
-    ? execa("zstd", ["-q", "-3", "--long=25", "--single-thread"], { buffer: false, encoding: "buffer" }).duplex()
+    ? execa("zstd", ["-q", "-3", `--long=${windowLog(servers)}`, "--single-thread"], {
+        buffer: false,
+        encoding: "buffer",
+      }).duplex()
     : createGzip({ level: 3, chunkSize: firstChunkBytes });
   const source = (function* (): Generator<Buffer> {
     yield first;
@@ -59,6 +62,11 @@ export async function* sendArchive(parts: Iterable<Buffer>, zstd: boolean): Chun
   }
   if (size > 0) yield frame(pending);
   yield "0\n";
+}
+
+/** Each upload's zstd holds its window in memory: 32 MiB, or less where all of them would pass 256 MiB. */
+function windowLog(servers: number): number {
+  return Math.min(25, 28 - Math.ceil(Math.log2(servers)));
 }
 
 /** The same chunks, for bytes that do not compress. */

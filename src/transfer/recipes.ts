@@ -30,6 +30,8 @@ type BlockIndex = Map<number, Omit<Block, "id"> & { source: Source }>;
 const minPatchedTotal: number = 100_000;
 // zstd takes a dictionary of at most 32 MiB.
 const maxDictionaryBytes: number = 3 * maxPatchedBytes;
+// Each dictionary starts with this. If a base's file led, its first bytes could be zstd's mark of a trained one.
+const lead: Buffer = Buffer.alloc(8);
 
 /** Renamed files: each one's tar header is a small file of the plan, to be joined with the base's file. */
 export function* copyRecipe(copies: readonly Copy[], tar: Tar): Generator<Buffer> {
@@ -41,7 +43,7 @@ export function* copyRecipe(copies: readonly Copy[], tar: Tar): Generator<Buffer
       String(index),
       Buffer.concat(copy ? [padding(lastSize), tar.fileHeader(copy.file)] : [padding(lastSize)]),
     );
-    pieces.push(`/dev/fd/5/${index}\0`, copy ? `./${copy.source}\0` : "");
+    pieces.push(planPiece(String(index)), copy ? `./${copy.source}\0` : "");
     lastSize = copy?.file.size ?? 0;
   }
   yield* tar.member("copies.pieces", Buffer.from(pieces.join("")));
@@ -54,7 +56,10 @@ export function* patchRecipes(plan: Plan, tools: PatchTools, patched: (file: Fil
   const bytes = candidates.reduce((sum: number, file: File): number => sum + file.size, 0);
   if (bytes < minPatchedTotal || stored.isEmpty) return;
   const index = indexBlocks(plan.sources, stored);
-  let patch = new Patch(tools);
+  // The plan's files up to this number are those of the copies.
+  const leadName = String(plan.copies.length + 1);
+  yield* tools.tar.member(leadName, lead);
+  let patch = new Patch(tools, leadName);
   let count = 0;
   for (const file of candidates) {
     const blocks = blocksOf(signatures.of(file));
@@ -63,9 +68,14 @@ export function* patchRecipes(plan: Plan, tools: PatchTools, patched: (file: Fil
     patched(file);
     if (!patch.isFull) continue;
     yield* patch.members(count++);
-    patch = new Patch(tools);
+    patch = new Patch(tools, leadName);
   }
   yield* patch.members(count);
+}
+
+/** How a recipe names a file of the plan. */
+function planPiece(name: string): string {
+  return `/dev/fd/5/${name}\0`;
 }
 
 function indexBlocks(sources: Plan["sources"], stored: SignatureList): BlockIndex {
@@ -86,10 +96,14 @@ class Patch {
   private readonly steps: Step[] = [];
   /** Where each source starts in the dictionary, which is all of them joined. */
   private readonly starts: Map<Source, number> = new Map();
-  private dictionaryBytes: number = 0;
+  private dictionaryBytes: number = lead.length;
+  /** With the tar headers, which for long paths outweigh the files. It must stay within the frame's window. */
   private outputBytes: number = 0;
 
-  constructor(private readonly tools: PatchTools) {}
+  constructor(
+    private readonly tools: PatchTools,
+    private readonly leadName: string,
+  ) {}
 
   get isFull(): boolean {
     return Math.max(this.dictionaryBytes, this.outputBytes) >= maxPatchedBytes;
@@ -108,17 +122,21 @@ class Patch {
       if (continues && last.length + length <= maxRange) last.length += length;
       else ranges.push({ offset, length, isNew });
     }
-    this.steps.push(this.tools.tar.fileHeader(file));
-    for (const range of ranges) this.steps.push(range.isNew ? this.tools.reader.range(file, range) : range);
-    this.steps.push(padding(file.size));
-    this.outputBytes += file.size;
+    this.push(this.tools.tar.fileHeader(file));
+    for (const range of ranges) this.push(range.isNew ? this.tools.reader.range(file, range) : range);
+    this.push(padding(file.size));
   }
 
   *members(name: number): Generator<Buffer> {
     if (this.steps.length === 0) return;
     const pieces = Array.from(this.starts.keys(), ({ path }: Source): string => `./${path}\0`);
-    yield* this.tools.tar.member(`${name}.pieces`, Buffer.from(pieces.join("")));
+    yield* this.tools.tar.member(`${name}.pieces`, Buffer.from(planPiece(this.leadName) + pieces.join("")));
     yield* this.tools.tar.member(`${name}.patch`, encodePatch(this.steps, this.dictionaryBytes));
+  }
+
+  private push(step: Step): void {
+    this.steps.push(step);
+    this.outputBytes += step.length;
   }
 
   private place(source: Source): number | undefined {

@@ -19,16 +19,17 @@ export interface PreparedUpload {
   changed: number;
 }
 
-/** The upload for one server. Any number may run at once, and share `tree`, `signatures` and `progress`. */
+/** The upload for one of `servers` servers. All may run at once, and share `tree`, `signatures` and `progress`. */
 export function prepareUpload(
   tree: Tree,
   signatures: Signatures,
   offer: Offer,
   progress: Progress = new Progress("Uploading"),
+  servers: number = 1,
 ): PreparedUpload {
   const upload = new Upload(tree, signatures, offer, progress);
   const { changed, copies } = upload.plan;
-  return { stream: upload.stream(), blocks: upload.blocks, changed: changed.length + copies.length };
+  return { stream: upload.stream(servers), blocks: upload.blocks, changed: changed.length + copies.length };
 }
 
 class Upload {
@@ -53,12 +54,12 @@ class Upload {
   }
 
   /** Two archives: the plan, which says what to take from the base, and all that is left to send. Then signatures. */
-  async *stream(): Chunks {
+  async *stream(servers: number): Chunks {
     const zstd = this.blocks !== undefined && hasZstd();
     this.progress.begin(this.plan.changed);
     try {
-      yield* sendArchive(this.planArchive(), zstd);
-      yield* sendArchive(this.contentArchive(), zstd);
+      yield* sendArchive(this.planArchive(), zstd, servers);
+      yield* sendArchive(this.contentArchive(), zstd, servers);
       if (this.blocks) yield* sendPlain(this.stored.encodeNext(this.signatures, this.blocks === "more"));
     } finally {
       this.progress.end();

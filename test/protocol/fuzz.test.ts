@@ -98,13 +98,14 @@ test("a request that lacks fields gets an outcome, and without an operation id i
 test("a mangled journal never lets an old pipeline in", async () => {
   const { site, send, expectNothingOutside } = await arrange();
   const lines = readFileSync(site.path("journal.jsonl"), "utf8").split(/(?<=\n)/);
+  const live = site.live();
   const outcomes = new Set();
   for (const edits of samples(40)) {
     const last = mutate(lines.at(-1), edits);
     writeFileSync(site.path("journal.jsonl"), Buffer.concat([Buffer.from(lines.slice(0, -1).join("")), last]));
     const replies = await send(rawRequest({ command: "status" }), rawRequest({ command: "publish", pipeline: 1 }));
     outcomes.add(replies[1].outcome);
-    expect([2, undefined]).toContain(parseEntry(String(last))?.after?.generation);
+    expect([site.live(), readFileSync(site.path("max-generation"), "utf8")], String(last)).toEqual([live, "2\n"]);
   }
   expect([...outcomes].sort()).toEqual(["blocked", "stale-rejected"]);
   expect(await site.run("history")).toMatchObject({ outcome: "done" });

@@ -60,6 +60,22 @@ test("unchanged, renamed and lightly edited files are not sent again", async () 
   ).toBeLessThan(250e3);
 });
 
+test("a file that begins like a zstd dictionary is patched", async () => {
+  const site = await makeSite();
+  const tree = (end) => ({ "a.txt": Buffer.from(`\x37\xa4\x30\xec${noise(1, 1e6)}${end}`, "latin1") });
+  await sent(site, 1, tree("old"));
+  expect(await sent(site, 2, tree("new"))).toBeLessThan(300e3);
+});
+
+test("files whose paths outweigh them are patched", async () => {
+  const site = await makeSite();
+  const [small, large] = [noise(1, 1530), noise(2, 6.2e6)];
+  const deep = `${"d".repeat(245)}/`.repeat(12);
+  const many = Array.from({ length: 4000 }, (_, index) => [`${deep}${index}.html`, `${1e4 + index}</head>${small}`]);
+  await sent(site, 1, { "small.html": `old</head>${small}`, "large.html": large });
+  expect(await sent(site, 2, { ...Object.fromEntries(many), [`${deep}z/z.html`]: `${large}!` })).toBeLessThan(1e6);
+});
+
 test("a stale pipeline uploads nothing", async () => {
   const site = await makeSite({ sshd });
   await site.publish(2);
@@ -108,15 +124,26 @@ test.each(Object.keys(edits))("%s on the server is found, and never reaches a ne
   expect(await site.rollback(2)).toMatchObject({ outcome: "refused", cause: "damaged" });
 });
 
-test.each(["manifest", "manifest.gz", "blocks", "seal"])("a garbled %s costs only a larger upload", async (file) => {
+test.each(["manifest", "manifest.gz", "blocks"])("a garbled %s costs only a larger upload", async (file) => {
   const site = await makeSite();
   const { release } = await site.publish(1, { "index.html": noise(1, 1e5), same: "same" });
   const path = site.path(".pawl/meta", `${release}.meta`, file);
   // For the signatures: the same blocks, at other places.
   const stored = readFileSync(path);
+  expect(stored.length).toBeGreaterThan(16);
   writeFileSync(path, Buffer.concat([stored.subarray(0, 8), stored.subarray(16), stored.subarray(8, 16)]));
   const tree = { "index.html": `${noise(1, 1e5)}!`, same: "same" };
   expect((await site.publish(2, tree)).outcome).toBe("accepted");
+  expect(readTree(site.path("current"))).toEqual(tree);
+});
+
+test("without the seal that dates a base's last check, an edit on the server is still found", async () => {
+  const site = await makeSite();
+  const tree = { "index.html": "front", "style.css": "good" };
+  const { release } = await site.publish(1, tree);
+  edits["an edit that keeps the size and the time"](site.path("current/style.css"));
+  rmSync(site.path(".pawl/meta", `${release}.meta`, "seal"));
+  expect(await site.publish(2, tree)).toMatchObject({ outcome: "accepted", transfer: { files_changed: 1 } });
   expect(readTree(site.path("current"))).toEqual(tree);
 });
 
