@@ -1,5 +1,7 @@
+import { existsSync } from "node:fs";
 import { invalid, type OutcomeError } from "../base/outcome.ts";
-import { readFileOrText } from "../base/user-file.ts";
+import { quote } from "../base/text.ts";
+import { readFileOrText, readUserFile } from "../base/user-file.ts";
 
 const publicKey: RegExp = /(^|\s)(ssh-|ecdsa-|sk-)\S+\s+AAAA/;
 
@@ -18,6 +20,18 @@ export function readPrivateKey(value: string): string {
   }
   if (!/^[A-Za-z\d+/]{40,}=*$/.test(base64) || (label.startsWith("OPENSSH") && !cipher)) throw damagedKey();
   return `-----BEGIN ${label}-----\n${base64.match(/.{1,64}/g)?.join("\n")}\n-----END ${label}-----\n`;
+}
+
+/** The key's certificate: KEY-cert.pub beside its file, where ssh looks too, or a line pasted with the key. */
+export function readCertificate(value: string): string | undefined {
+  const path = `${value}-cert.pub`;
+  const isBeside = existsSync(path);
+  const text = isBeside ? readUserFile(path, "--ssh-key") : readFileOrText(value, "--ssh-key");
+  const [, type, body] = /([\w-]+-cert-v01@openssh\.com)\s+(AAAA[A-Za-z\d+/=]+)/.exec(text) ?? [];
+  if (type) return `${type} ${body}\n`;
+  if (isBeside)
+    throw badKey(`has ${quote(path)} beside it, which is no certificate.\nSign the key again, or remove that file.`);
+  return undefined;
 }
 
 export function damagedKey(): OutcomeError {

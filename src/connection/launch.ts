@@ -1,7 +1,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readKnownHosts, readPrivateKey } from "./credentials.ts";
+import { invalid } from "../base/outcome.ts";
+import { readCertificate, readKnownHosts, readPrivateKey } from "./credentials.ts";
 import { type Host, parseHost, parseTarget, type Target } from "./target.ts";
 
 export interface RouteOptions {
@@ -14,6 +15,7 @@ export interface RouteOptions {
 /** Everything needed to reach the server, checked before any connection is made. */
 export interface Route extends Target {
   key: string | undefined;
+  certificate: string | undefined;
   knownHosts: string | undefined;
   jump: string | undefined;
   timeout: number;
@@ -31,12 +33,24 @@ export interface Launch {
 const bootstrap: string = 'LC_ALL=C; read -r n && read -r -N "$n" s && eval "$s"';
 
 export function routeOf(targetText: string, options: RouteOptions): Route {
+  if (process.platform === "win32") {
+    throw invalid(
+      "pawl does not publish from Windows, whose files have no executable bit.\nRun it in WSL, or from its container image.",
+    );
+  }
   const target = parseTarget(targetText);
+  if (!target.host && process.platform !== "linux") {
+    const system = process.platform === "darwin" ? "macOS" : process.platform;
+    throw invalid(
+      `A local target makes this machine the server, which must be Linux, and this is ${system}.\nGive a Linux server as user@host:/path, or run pawl from its container image.`,
+    );
+  }
   const { sshKey, knownHosts, jump }: Partial<RouteOptions> = target.host ? options : {};
   if (jump) parseHost(jump, "jump host");
   return {
     ...target,
     key: sshKey && readPrivateKey(sshKey),
+    certificate: sshKey && readCertificate(sshKey),
     knownHosts: knownHosts && readKnownHosts(knownHosts),
     jump,
     timeout: options.connectTimeout,
@@ -52,7 +66,12 @@ export function prepareLaunch(route: Route): Launch {
   };
   process.on("exit", cleanUp);
   // Unlike -o options, a configuration file also applies to jump hosts.
-  const files = { config: sshConfig(route), key: route.key, known_hosts: route.knownHosts };
+  const files = {
+    config: sshConfig(route),
+    key: route.key,
+    "key-cert.pub": route.certificate,
+    known_hosts: route.knownHosts,
+  };
   for (const [name, content] of Object.entries(files)) {
     if (content) writeFileSync(join(directory, name), content, { mode: 0o600 });
   }

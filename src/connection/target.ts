@@ -17,8 +17,14 @@ export interface Target {
 
 const forms: string = "Write it as user@host:/path, ssh://user@host:port/path, or a local /path.";
 
+// A drive, alone or after a host. "c:/site" stays a host named c.
+const windowsPath: RegExp = /^[A-Z]:\/|^[A-Za-z]:\\|^(ssh:\/\/[^/]*\/|[^/:[]*:\/?)[A-Za-z]:[\\/]/;
+
 export function parseTarget(text: string): Target {
   if (/\p{Cc}/u.test(text)) throw invalid(`The target holds a control character.\n${forms}`);
+  if (windowsPath.test(text)) {
+    throw invalid(`The target holds a Windows path, and the server must be Linux.\n${forms}`);
+  }
   if (/^\.{0,2}\//.test(text)) return { host: undefined, root: checkRoot(resolve(text)) };
   const url = /^ssh:\/\/([^/]*)(\/.*)?$/is.exec(text);
   if (url) return { host: parseHost(url[1] ?? "", "target"), root: checkRoot(decodePath(url[2] ?? "")) };
