@@ -53,6 +53,7 @@ export function readKnownHosts(value: string): string {
 }
 
 function explainMissingKey(text: string): string {
+  if (text.trim() === "") return "is an empty file.\nSave the key in it, or in GitLab check the variable's value.";
   if (text.includes("PuTTY-User-Key-File")) {
     return "is a PuTTY key.\nConvert it: puttygen key.ppk -O private-openssh -o key";
   }

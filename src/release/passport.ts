@@ -7,7 +7,7 @@ import { readUserFile } from "../base/user-file.ts";
 export const passportFormat: number = 1;
 
 const text: z.ZodMiniOptional<z.ZodMiniString<string>> = z.optional(
-  z.string().check(z.minLength(1), z.maxLength(2000)),
+  z.string().check(z.trim(), z.minLength(1), z.maxLength(2000)),
 );
 
 const schema = z.object({
@@ -15,7 +15,7 @@ const schema = z.object({
   release: z.string(),
   pipeline_id: z.int().check(z.positive(), z.lt(1e15)),
   project: text,
-  stream: z.string().check(z.minLength(1), z.maxLength(255)),
+  stream: z.string().check(z.trim(), z.minLength(1), z.maxLength(255)),
   digest: z.string().check(z.regex(/^[\da-f]{64}$/)),
   commit: text,
   ref: text,

@@ -52,6 +52,7 @@ test("a passport reads the same however it was saved, and a damaged one is named
   await site.run("pack", site.build({ "index.html": "x" }), "--passport", path, "--pipeline-id", 7, "--project", "é");
   const text = readFileSync(path, "utf8");
   for (const change of Object.values(saved)) expect(readPassport(fileOf(change(text)))).toEqual(JSON.parse(text));
+  expect(readPassport(fileOf(text.replace('"production"', '" production "')))).toEqual(JSON.parse(text));
   expect(() => readPassport(fileOf(text.slice(0, 50)))).toThrow("is not JSON");
   expect(() => readPassport(fileOf(text.replace(/"pipeline_id": ?7/, '"pipeline_id":"7"')))).toThrow("pipeline_id");
   expect(() => readPassport(fileOf(text.replace(/"pipeline_id": ?7/, '"pipeline_id":8')))).toThrow("does not fit");
@@ -92,6 +93,10 @@ test.for([
   const result = await site.run("status");
   expect(result).toMatchObject({ outcome: "invalid", message: expect.stringContaining(problem) });
   for (const line of lines.slice(1, -2)) expect(result.stderr).not.toContain(line);
+});
+
+test("an empty key file is called empty", () => {
+  expect(() => readPrivateKey(fileOf("\r\n"))).toThrow("is an empty file");
 });
 
 test("known hosts without a host's line are refused, and not quoted", () => {
