@@ -1,5 +1,7 @@
+import { hash } from "node:crypto";
 import { chmodSync, readFileSync, renameSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { type BuildOptions, build, type OnLoadResult, type PluginBuild } from "esbuild";
 
 const top: string = join(import.meta.dirname, "..");
@@ -10,6 +12,12 @@ const read = (path: string): string => readFileSync(join(top, path), "utf8");
 // CommonJS starts faster than an ES module.
 const common: BuildOptions = { bundle: true, minify: true, platform: "node", target: "node20.19", format: "cjs" };
 
+const script: string = joinServerScript();
+const scriptId: string = hash("sha256", script).slice(0, 16);
+const packedScript: string = gzipSync(script.replace("script_id=unbuilt", `script_id=${scriptId}`), {
+  level: 9,
+}).toString("base64");
+
 await build({
   ...common,
   entryPoints: [join(top, "src/main.ts")],
@@ -17,7 +25,8 @@ await build({
   plugins: [{ name: "compile-late", setup: compileLate }],
   banner: { js: "#!/usr/bin/env node" },
   define: {
-    SERVER_SCRIPT: JSON.stringify(joinServerScript()),
+    PACKED_SERVER_SCRIPT: JSON.stringify(packedScript),
+    SERVER_SCRIPT_ID: JSON.stringify(scriptId),
     VERSION: JSON.stringify(JSON.parse(read("package.json")).version),
   },
 });

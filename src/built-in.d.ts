@@ -1,3 +1,4 @@
 // Values that the build writes into the bundle.
-declare const SERVER_SCRIPT: string;
+declare const PACKED_SERVER_SCRIPT: string;
+declare const SERVER_SCRIPT_ID: string;
 declare const VERSION: string;

@@ -67,6 +67,10 @@ spec:
       type: string
       default: ""
       description: Paths that live beside the releases and are linked into each, as a list, one a line or separated by commas.
+    writable:
+      type: string
+      default: ""
+      description: Directories of each release that the site may write to, such as a cache. They go with the release.
     keep_assets:
       type: string
       default: ""
@@ -95,6 +99,10 @@ spec:
       type: string
       default: ""
       description: The page to check, for a site with no front page.
+    check_body:
+      type: string
+      default: ""
+      description: Text that the checked page must contain, such as build-$CI_PIPELINE_ID. For apps.
     check_ca:
       type: string
       default: ""
@@ -151,6 +159,7 @@ spec:
     PAWL_INPUT_ALLOW: $[[ inputs.allow ]]
     PAWL_INPUT_WEB_ROOT: $[[ inputs.web_root ]]
     PAWL_INPUT_SHARED: $[[ inputs.shared ]]
+    PAWL_INPUT_WRITABLE: $[[ inputs.writable ]]
     PAWL_INPUT_KEEP_ASSETS: $[[ inputs.keep_assets ]]
     PAWL_INPUT_KEEP_RELEASES: "$[[ inputs.keep_releases ]] "
     PAWL_INPUT_PASSPORT: $[[ inputs.passport ]]
@@ -158,6 +167,7 @@ spec:
     PAWL_INPUT_DRY_RUN: "$[[ inputs.dry_run ]] "
     PAWL_INPUT_NO_CHECK: "$[[ inputs.no_check ]] "
     PAWL_INPUT_CHECK_PATH: $[[ inputs.check_path ]]
+    PAWL_INPUT_CHECK_BODY: $[[ inputs.check_body ]]
     PAWL_INPUT_CHECK_CA: $[[ inputs.check_ca ]]
     PAWL_INPUT_CHECK_TIMEOUT: "$[[ inputs.check_timeout ]] "
     PAWL_INPUT_ROLLBACK_UNVERIFIED: "$[[ inputs.rollback_unverified ]] "

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { invalid, OutcomeError } from "../base/outcome.ts";
 import { type Passport, readPassport } from "../release/passport.ts";
 import { describeBinding } from "../report/phrases.ts";
@@ -10,7 +11,18 @@ const defaultStream: string = "production";
 export function candidateOf(settings: Settings): Candidate {
   const passport = settings.passport ? readPassport(settings.passport) : undefined;
   const origin = originOf(settings, passport);
-  return { origin, digest: passport?.digest, content: settings, keepReleases: settings.keepReleases };
+  const { keepReleases, checkBody, job } = settings;
+  const content = {
+    ...settings,
+    shared: settings.shared.map((path): string => markDirectory(path, settings.argument)),
+  };
+  const isUnattended = job.pipelineId !== undefined && !job.isManual;
+  return { origin, digest: passport?.digest, content, keepReleases, checkBody, isUnattended };
+}
+
+/** A final slash tells the server that a shared path is a directory, even if it has a dot in its name. */
+function markDirectory(path: string, build: string | undefined): string {
+  return build !== undefined && !path.endsWith("/") && existsSync(`${build}/${path}/`) ? `${path}/` : path;
 }
 
 /** The flags and the job say where a release comes from. A passport must agree, and fills the gaps. */

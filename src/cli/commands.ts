@@ -17,7 +17,8 @@ const server: FlagName[] = ["target", "sshKey", "knownHosts", "jump", "connectTi
 const identity: FlagName[] = ["pipelineId", "project", "stream"];
 const check: FlagName[] = ["url", "noCheck", "checkTimeout", "checkPath", "checkAuth", "checkCa"];
 const build: FlagName[] = ["passport", "exclude", "allow"];
-const upload: FlagName[] = [...server, ...identity, ...build, "webRoot", "shared", "keepAssets", "keepReleases"];
+const layout: FlagName[] = ["webRoot", "shared", "writable", "keepAssets"];
+const upload: FlagName[] = [...server, ...identity, ...build, ...layout, "keepReleases", "checkBody"];
 const decision: FlagName[] = [...server, ...identity, "reason"];
 const at: string = "--target deploy@vps.example.com:/srv/site";
 const url: string = "--url https://example.com";
@@ -88,7 +89,8 @@ export const commands: readonly CommandSpec[] = [
   },
   {
     usage: "approve [pipeline]",
-    about: "Let one pipeline through a freeze. In CI, this pipeline by default.",
+    about:
+      "Let one pipeline through a freeze, or publish a commit that was rolled back. In CI, this pipeline by default.",
     example: `approve 103 ${at}`,
     flags: decision,
     run: async (...given) => (await import("../commands/approve.ts")).approve(options.approve(...given)),

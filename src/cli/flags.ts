@@ -54,6 +54,7 @@ export const flags = {
   noCheck: toggle("skip the HTTP check"),
   checkTimeout: seconds(0, 30, "how long the check may take"),
   checkPath: option("path", values.word, "the page to check, for a site with no front page"),
+  checkBody: option("text", values.label, "text that the checked page must contain, in place of the marker"),
   checkAuth: hidden("user:password", values.credentials, "basic auth for the check; prefer PAWL_CHECK_AUTH"),
   checkCa: hidden("certificate", values.secret, "a private CA for the check: a file or its text, plain or base64"),
 
@@ -62,6 +63,7 @@ export const flags = {
   allow: list("glob", values.word, "publish these paths though they look private; index.html allows losing it"),
   webRoot: option("dir", values.innerPath, "the build's subdirectory that the web server serves"),
   shared: list("path", values.innerPath, "link this path of each release to ROOT/shared"),
+  writable: list("path", values.innerPath, "a directory of each release that the site may write to, such as a cache"),
   keepAssets: list("glob", values.word, "keep the live release's matching files reachable in the new one"),
   keepReleases: { ...option("count", values.between(1, 1000), "how many releases to keep"), default: 5 },
   requireHead: toggle("publish only if the commit is still the head of its protected branch"),
@@ -69,7 +71,11 @@ export const flags = {
   dryRun: toggle("show the outcome and the changed files, and write nothing"),
 
   reason: option("text", values.reason, "why, for the journal (default in CI: who clicked, and the job)"),
-  expect: option("release", values.release, "the release that must be live now (default in CI: this pipeline's)"),
+  expect: option(
+    "release",
+    values.release,
+    "the release that must be live now, or current with --to (default in CI: this pipeline's)",
+  ),
   to: option("release", values.release, "the release to return to (default: the one before)"),
   allowDamaged: toggle("switch even if the release's files were altered"),
   generation: option("number", values.generation, "pipelines up to this number are shut out"),

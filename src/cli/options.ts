@@ -60,6 +60,11 @@ export function pack(settings: Settings): PackOptions {
 export function rollback(settings: Settings, servers: Servers): RollbackOptions {
   const { to, allowDamaged, dryRun, job } = settings;
   const expect = required(settings.expect ?? (job.pipelineId && pipelineOf(settings)?.toString()), "expect");
+  if (expect === "current" && to === undefined) {
+    throw invalid(
+      "--expect current needs --to: without it, a retry would go back twice.\nName the release to return to, or the one that is live.",
+    );
+  }
   const reason = reasonOf(settings);
   return { ...root(settings, servers), expect, to, reason, allowDamaged, dryRun, site: requiredSite(settings) };
 }

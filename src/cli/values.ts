@@ -26,7 +26,7 @@ export function between(least: number, most: number): Parser<number> {
 
 export const release: Parser<string> = z.pipe(
   matching(/^[a-z\d][\w.-]{0,199}$/i, "must be a pipeline id or a release's name, as pawl status lists them"),
-  z.transform((name: string): string => (/^\d+-[\da-f]{8}$/i.test(name) ? name.toLowerCase() : name)),
+  z.transform((name: string): string => (/^(\d+-[\da-f]{8}|current)$/i.test(name) ? name.toLowerCase() : name)),
 );
 
 export const reason: Parser<string> = z

@@ -1,3 +1,4 @@
+import type { Facts } from "../protocol/reply.ts";
 import type { Result } from "../report/result.ts";
 import { carryOut } from "../steps/carry-out.ts";
 import type { RootOptions } from "../steps/root.ts";
@@ -8,6 +9,9 @@ export interface ApproveOptions extends RootOptions {
 }
 
 export function approve({ pipeline, reason, ...root }: ApproveOptions): Promise<Result> {
-  const describe = (): string => `Pipeline ${pipeline}, and no other, may publish now. The root stays frozen.`;
+  const describe = ({ freeze }: Facts): string =>
+    freeze === undefined
+      ? `Pipeline ${pipeline} may publish now, even if its commit was rolled back.`
+      : `Pipeline ${pipeline}, and no other, may publish now. The root stays frozen.`;
   return carryOut(root, "approve", { pipeline, reason }, describe);
 }

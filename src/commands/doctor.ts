@@ -5,6 +5,8 @@ import { checkSite, describeFinding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { Reply } from "../protocol/reply.ts";
+import { outdatedScript } from "../protocol/script.ts";
+import { describeLeftovers } from "../report/findings.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
@@ -53,6 +55,7 @@ export async function doctor({ connect, binding, job, site }: DoctorOptions): Pr
     const server = await connect();
     facts = await server.ask("doctor", { page: site?.pageFile, ...binding });
     if (server.route.host) findings.push(...examineLogin(facts));
+    if (server.hasOtherScript) findings.push(warning("script", outdatedScript));
     findings.push(...examineServer(facts, job));
   } catch (error) {
     if (!(error instanceof OutcomeError)) throw error;
@@ -108,6 +111,7 @@ function examineServer(reply: Examined, job: Job): Finding[] {
     reply.unfit_hook.length > 0 &&
       problem("hooks", "failed", `Not executable: ${listSome(reply.unfit_hook)}.\nchmod +x it, or remove it.`),
     examineSpace(reply),
+    ...describeLeftovers(reply, reply.root).map((text: string): Finding => warning("releases", text)),
     examineState(reply, job),
   ];
   return findings.filter((finding): finding is Finding => finding !== false);

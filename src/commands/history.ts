@@ -5,7 +5,6 @@ import type { Server } from "../protocol/server.ts";
 import { historyTable } from "../report/listings.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
-import { inspect } from "../steps/inspect.ts";
 import type { RootOptions } from "../steps/root.ts";
 
 export interface HistoryOptions extends RootOptions {
@@ -29,7 +28,7 @@ export async function history(options: HistoryOptions): Promise<Result> {
 /** The server counts lines, so it is asked for more of them until they hold enough whole operations. */
 async function readHistory(server: Server, { binding, limit }: HistoryOptions): Promise<History & { reply: Facts }> {
   for (let wanted = limit && (limit + 1) * recordsPerOperation; ; wanted &&= wanted * 8) {
-    const reply = await inspect(server, "history", { ...binding, limit: wanted });
+    const reply = await server.ask("history", { ...binding, limit: wanted });
     const lines = (reply.journal?.toString() ?? "").replace(/\n$/, "").split("\n");
     const isTail = lines.length === wanted;
     const found = parseHistory(lines, isTail, limit);

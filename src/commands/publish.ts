@@ -6,19 +6,20 @@ import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
 import type { Facts, Reply } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
 import type { Server } from "../protocol/server.ts";
-import { assetPattern, matcher } from "../release/globs.ts";
+import { assetMatcher } from "../release/globs.ts";
 import { checkFrontPage } from "../release/layout.ts";
 import { recordsOf } from "../release/manifest.ts";
 import { describeChanges, markDryRun } from "../report/dry-run.ts";
-import { howTo } from "../report/phrases.ts";
 import { rejection } from "../report/rejection.ts";
 import type { Result } from "../report/result.ts";
 import { withTransfer } from "../report/transfer.ts";
+import { renewAssets } from "../steps/assets.ts";
 import { type Candidate, readBuild, releaseFields } from "../steps/candidate.ts";
 import { checkFields, checkSwitch } from "../steps/check-switch.ts";
 import { type Delivery, deliver, type Undelivered } from "../steps/deliver.ts";
 import type { RootOptions } from "../steps/root.ts";
 import { handleUnverified } from "../steps/unverified.ts";
+import { reportUpkeep } from "../steps/upkeep.ts";
 
 export interface PublishOptions extends Omit<RootOptions, "binding"> {
   candidate: Candidate;
@@ -41,7 +42,9 @@ export async function publish(options: PublishOptions): Promise<Result> {
   if (options.dryRun) return markDryRun(await dryRun(server, fields, options));
   const sent = await submit(server, fields, options);
   if ("failure" in sent) return withTransfer(rejection(sent.failure, job), sent.transfer);
-  const result = isAdmitted(sent.reply) ? await checkPublished(server, sent, options) : rejection(sent.reply, job);
+  const reply = await renewAssets(server, sent.reply, { ...fields, digest: sent.digest }, candidate.content);
+  const result = isAdmitted(reply) ? await checkPublished(server, { ...sent, reply }, options) : rejection(reply, job);
+  await reportUpkeep(server, reply);
   return withTransfer(result, sent.transfer);
 }
 
@@ -80,15 +83,15 @@ async function dryRun(server: Server, fields: Fields, options: PublishOptions): 
   });
   if (!isAdmitted(reply)) return rejection(reply, job);
   if (build) checkFrontPage(build, reply.front_page, candidate.content);
-  warnOfRolledBackCommit(server, reply, candidate.origin.commit, options);
-  return describeChanges(reply, build && recordsOf(build), matcher(assetPattern(candidate.content)));
+  warnOfRolledBackCommit(server, reply);
+  return describeChanges(reply, build && recordsOf(build), assetMatcher(candidate.content));
 }
 
 async function checkPublished(server: Server, sent: Delivery<"publish">, options: PublishOptions): Promise<Result> {
   const { reply, frontPageHint } = sent;
   const { site, job } = options;
   const { release, previous, kept_assets: assets } = reply;
-  warnOfRolledBackCommit(server, reply, reply.passport?.commit, options);
+  warnOfRolledBackCommit(server, reply);
   if (assets !== undefined) {
     server.log.info(`Kept ${plural(assets, "asset")} of the last release.`, { event: "assets-kept", assets });
   }
@@ -107,17 +110,11 @@ async function checkPublished(server: Server, sent: Delivery<"publish">, options
   });
 }
 
-function warnOfRolledBackCommit(
-  server: Server,
-  reply: Reply<"publish">,
-  commit: string | undefined,
-  { job }: PublishOptions,
-): void {
-  const undone = commit && reply.undone_passport.find((passport): boolean => passport?.commit === commit);
-  if (!undone || reply.outcome !== "accepted") return;
-  server.log.warn(
-    `Commit ${commit.slice(0, 8)} was rolled back as ${undone.release}, and this pipeline publishes it again.\n` +
-      `To keep scheduled pipelines from doing that, freeze after a rollback: ${howTo("freeze", "freeze", job)}.`,
-    { event: "rolled-back-commit", commit },
-  );
+function warnOfRolledBackCommit(server: Server, { barred, outcome, request }: Reply<"publish">): void {
+  if (!barred || outcome !== "accepted") return;
+  const { commit = "" } = request;
+  server.log.warn(`Commit ${commit.slice(0, 8)} was rolled back, and this pipeline publishes it again.`, {
+    event: "rolled-back-commit",
+    commit,
+  });
 }

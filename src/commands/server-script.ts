@@ -2,5 +2,6 @@ import { serverScript } from "../protocol/script.ts";
 import type { Result } from "../report/result.ts";
 
 export async function printServerScript(): Promise<Result> {
-  return { outcome: "done", message: "", listing: serverScript, extra: { script: serverScript } };
+  const script = serverScript();
+  return { outcome: "done", message: "", listing: script, extra: { script } };
 }

@@ -29,8 +29,9 @@ export interface Launch {
   cleanUp: () => void;
 }
 
-// Reads the server script from stdin. Quoted, it means the same to sh, bash, zsh, fish and tcsh.
-const bootstrap: string = 'LC_ALL=C; read -r n && read -r -N "$n" s && eval "$s"';
+// Reads the packed server script from stdin. Quoted, it means the same to sh, bash, zsh, fish and tcsh.
+const bootstrap: string =
+  'LC_ALL=C; read -r n && read -r -N "$n" s && s=$(echo "$s" | base64 -d | gzip -d) && eval "$s"';
 
 export function routeOf(targetText: string, options: RouteOptions): Route {
   if (process.platform === "win32") {

@@ -2,6 +2,7 @@
 export interface Job {
   pipelineId?: string;
   isChildPipeline: boolean;
+  isManual: boolean;
   pipelineUrl?: string;
   project?: string;
   projectId?: string;
@@ -24,6 +25,7 @@ export function readJob(env: NodeJS.ProcessEnv): Job {
   return {
     pipelineId: read("CI_PIPELINE_ID"),
     isChildPipeline: read("CI_PIPELINE_SOURCE") === "parent_pipeline",
+    isManual: read("CI_JOB_MANUAL") === "true",
     pipelineUrl: read("CI_PIPELINE_URL"),
     project: host && projectId && `${host}/${projectId}`,
     projectId,

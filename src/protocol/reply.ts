@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { type Outcome, outcomes } from "../base/outcome.ts";
 import { type Passport, parseStoredPassport } from "../release/passport.ts";
 import { allCauses, type Cause } from "./causes.ts";
-import { bytes, count, every, flag, jsonText, last, output, text, texts } from "./fields.ts";
+import { bytes, count, flag, jsonText, last, output, text, texts } from "./fields.ts";
 import type { Kind, Sent } from "./request.ts";
 import type { Frames } from "./wire.ts";
 
@@ -50,28 +50,59 @@ const unsettledRoot = {
   choice: texts,
 } satisfies Shape;
 
+/** Where a release differs from what was published: the first few ./paths of each kind, and their numbers. */
+const inspection = {
+  altered: texts,
+  altered_count: count,
+  strays: texts,
+  stray_count: count,
+  modes: texts,
+  mode_count: count,
+} satisfies Shape;
+
+/** What retention has put aside, or could not remove. */
+const leftovers = { rescued_bytes: count, mounted: texts, remnants: texts, remnant_count: count } satisfies Shape;
+
+/** What follows a reply that has the flag `upkeep`. The inspection is of the release that was `replaced`. */
+const upkeep = { ...inspection, ...leftovers, replaced: text } satisfies Shape;
+
 /** What comes with the causes `lock` and `damaged`. */
 const obstacle = {
   holder: text,
   holder_who: jsonText,
   holder_pid: text,
-  damage: texts,
-  damage_count: count,
+  ...inspection,
 } satisfies Shape;
 
 const common = { ...verdict, ...root, ...unsettledRoot, ...obstacle } satisfies Shape;
 
 /** What the HTTP check compares with. */
-const served = { marker: text, marker_body: text, page: text, previous_page: text } satisfies Shape;
+const served = {
+  marker: text,
+  marker_body: text,
+  page: text,
+  previous_page: text,
+  check_body: jsonText,
+  previous_check_body: jsonText,
+  returned: flag,
+} satisfies Shape;
 
 /** `before` and `after` are the manifests of a dry run. */
 const switched = { ...served, hook_failed: flag, before: output, after: output } satisfies Shape;
 
 /** What the reply to each kind of request has, beside the common facts. */
 const replies = {
-  survey: { base: text, manifest: bytes, blocks: bytes, unusable: output, zstd: flag, front_page: text },
+  survey: {
+    base: text,
+    manifest: bytes,
+    blocks: bytes,
+    unusable: output,
+    zstd: flag,
+    front_page: text,
+    keepable: output,
+  },
   stage: { unusable: output },
-  publish: { ...switched, unusable: output, front_page: text, kept_assets: count, undone_passport: every(asPassport) },
+  publish: { ...switched, unusable: output, front_page: text, kept_assets: count, keepable: output, barred: flag },
   rollback: switched,
   recover: switched,
   init: {},
@@ -81,10 +112,10 @@ const replies = {
   approve: {},
   look: {},
   checked: {},
-  status: { releases: texts },
+  status: { ...leftovers, releases: texts },
   history: { journal: output },
   verify: served,
-  doctor: { ...served, zstd: flag, unwritable: texts, closed: texts, unfit_hook: texts, space: text },
+  doctor: { ...served, ...leftovers, zstd: flag, unwritable: texts, closed: texts, unfit_hook: texts, space: text },
 } satisfies Record<Kind, Shape>;
 
 /** What every reply says: the verdict, and the state of the root. */
@@ -99,6 +130,12 @@ export interface Facts extends Parsed<typeof common> {
 
 export type Reply<Of extends Kind> = Facts & { [Each in Kind]: Parsed<(typeof replies)[Each]> }[Of];
 
+export type Inspection = Parsed<typeof inspection>;
+
+export type Leftovers = Parsed<typeof leftovers>;
+
+export type Upkeep = Parsed<typeof upkeep>;
+
 export type SwitchReply = Facts & Parsed<typeof switched>;
 
 /** Gives undefined for frames that make no sense. */
@@ -110,4 +147,8 @@ export function parseReply<Of extends Kind>(frames: Frames, request: Sent & { co
   } catch {
     return undefined;
   }
+}
+
+export function parseUpkeep(frames: Frames): Upkeep | undefined {
+  return z.object(upkeep).safeParse(Object.fromEntries(frames)).data;
 }

@@ -22,13 +22,25 @@ export interface ReleaseFields extends Binding {
   keep: number;
   web_root?: string;
   shared: string[];
-  keep_assets?: string;
+  writable: string[];
+  keep_assets: boolean;
+  /** The front pages that the release may lack, between spaces. */
+  may_lose?: string;
+  check_body?: string;
+  /** A CI job that nobody clicked. */
+  unattended: boolean;
 }
 
 interface UploadFields {
   /** An upload follows the request. */
   upload?: boolean;
   blocks?: "more" | "all";
+  /** A list of this release's files follows the request, before any upload. They are to be kept. */
+  assets_from?: string;
+  bytes?: number;
+  entries?: number;
+  new_bytes?: number;
+  new_entries?: number;
 }
 
 interface PublishFields extends ReleaseFields, UploadFields, CheckFields {
@@ -43,6 +55,8 @@ export interface RollbackFields extends Binding {
   to?: string;
   reason: string;
   allow_damaged?: boolean;
+  /** After a failed check, and not by a person. */
+  automatic?: boolean;
   dry_run?: boolean;
 }
 
@@ -83,6 +97,8 @@ export interface Sent extends Binding, Partial<Pick<RollbackFields, "expect" | "
   hook_timeout: number;
   op?: string;
   who?: string;
+  reason?: string;
+  commit?: string;
   pipeline?: number;
   expect_generation?: number;
   page?: string;

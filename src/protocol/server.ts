@@ -6,8 +6,7 @@ import type { Progress } from "../base/progress.ts";
 import { errorText } from "../base/text.ts";
 import { diagnose, isPassing, lastWords } from "../connection/diagnose.ts";
 import { type Route, type RouteOptions, routeOf } from "../connection/launch.ts";
-import { logHook } from "./hook.ts";
-import { parseReply, type Reply } from "./reply.ts";
+import { parseReply, parseUpkeep, type Reply, type Upkeep } from "./reply.ts";
 import type { Decisions, Kind, Questions, Sent } from "./request.ts";
 import { Session, SessionEnded } from "./session.ts";
 import { encodeRequest } from "./wire.ts";
@@ -33,8 +32,6 @@ interface Exchange<Of extends Kind> {
 }
 
 const retryDelays: readonly number[] = [500, 1500];
-// Hashing and syncing the largest release on a slow disk is silent for a long time.
-const workSeconds: number = 1800;
 
 /** One root on one machine. It connects when first asked, and all that is logged about it goes through it. */
 export class Server {
@@ -57,6 +54,17 @@ export class Server {
 
   get bytesSent(): number {
     return this.session?.bytesSent ?? 0;
+  }
+
+  /** Whether the key runs an installed script that is not this client's own. */
+  get hasOtherScript(): boolean {
+    return this.session?.hasOtherScript ?? false;
+  }
+
+  /** What the server found while it tidied up after a decision. Undefined if it had nothing to say, or was cut off. */
+  async awaitUpkeep(): Promise<Upkeep | undefined> {
+    const frames = await this.session?.takeUpkeep();
+    return frames && parseUpkeep(frames);
   }
 
   ask<Of extends keyof Questions>(command: Of, fields: Questions[Of]): Promise<Reply<Of>> {
@@ -105,8 +113,8 @@ export class Server {
 
   /** Asks what became of a request whose reply was lost. */
   private async resolve<Of extends Kind>(request: Request<Of>): Promise<Reply<Of>> {
-    const { op, page, web_root } = request;
-    const question = { command: "resolve", op, page, web_root, ...this.timeouts };
+    const { op, page, web_root, who, reason } = request;
+    const question = { command: "resolve", op, page, web_root, who, reason, ...this.timeouts };
     let why: string;
     try {
       const reply = await this.exchange({ request, wire: encodeRequest(question) });
@@ -124,7 +132,7 @@ export class Server {
   /** Connects if need be. Throws SessionEnded only if the script may have seen the request. */
   private async exchange<Of extends Kind>(exchange: Exchange<Of>): Promise<Reply<Of>> {
     for (let attempt = 0; ; attempt++) {
-      this.session ??= this.startSession();
+      this.session ??= new Session(this.route, this.options, this.log);
       try {
         return await this.converse(this.session, exchange);
       } catch (error) {
@@ -140,11 +148,6 @@ export class Server {
         await sleep(delay);
       }
     }
-  }
-
-  private startSession(): Session {
-    const patience = workSeconds + 2 * (this.options.lockTimeout + this.options.hookTimeout);
-    return new Session(this.route, patience, (report: string): void => logHook(this.log, report));
   }
 
   private async converse<Of extends Kind>(

@@ -1,8 +1,12 @@
 import { randomBytes } from "node:crypto";
 import { execa, type ResultPromise } from "execa";
+import type { Log } from "../base/log.ts";
 import type { Exit } from "../connection/diagnose.ts";
 import { type Launch, prepareLaunch, type Route } from "../connection/launch.ts";
-import { serverScript } from "./script.ts";
+import { logHook } from "./hook.ts";
+import { logNote } from "./notes.ts";
+import { packedScript, scriptId } from "./script.ts";
+import { type SilenceLimits, SilenceWatch } from "./silence.ts";
 import { encodeRequest, FrameReader, type Frames, protocolVersion } from "./wire.ts";
 
 /** How a session ended. */
@@ -23,6 +27,8 @@ const processOptions = { buffer: false, reject: false, extendEnv: false, forceKi
 /** One run of the server script, through ssh or on this machine. */
 export class Session {
   bytesSent: number = 0;
+  /** Whether the server runs another script than the one that was sent, as a restricted key can. */
+  hasOtherScript: boolean = false;
   private readonly token: string = randomBytes(16).toString("hex");
   private readonly reader: FrameReader = new FrameReader(this.token);
   private readonly launch: Launch;
@@ -30,23 +36,26 @@ export class Session {
   private readonly replies: Frames[] = [];
   private readonly ended: Promise<Ending>;
   private frames: Frames = new Map();
-  private wake: () => void = () => {};
-  private watchdog: NodeJS.Timeout;
+  private readonly waiters: (() => void)[] = [];
+  private readonly loginTimer: NodeJS.Timeout;
+  private readonly silence: SilenceWatch;
+  private isInUpkeep: boolean = false;
+  private upkeep: Frames | undefined;
   private greeted: boolean = false;
   private authenticated: boolean = false;
   private stderr: string = "";
   private over: boolean = false;
 
-  /** `patience` is how many seconds the running script may stay silent. */
   constructor(
     private readonly route: Route,
-    private readonly patience: number,
-    private readonly onHook: (report: string) => void,
+    limits: SilenceLimits,
+    private readonly log: Log,
   ) {
     this.launch = prepareLaunch(route);
     const { file, args, cwd } = this.launch;
     this.child = execa(file, args, { ...processOptions, cwd, env: withoutSecrets(process.env) });
-    this.watchdog = this.watch(route.timeout * 2);
+    this.loginTimer = this.watchLogin(route.timeout * 2);
+    this.silence = new SilenceWatch(limits, log, (why: string): void => this.stop(why));
     this.child.stdin.on("error", (): void => {});
     this.child.stdout.on("data", (chunk: Buffer): void => this.receive(chunk));
     this.child.stderr.setEncoding("utf8").on("data", (text: string): void => {
@@ -55,28 +64,36 @@ export class Session {
     });
     this.ended = this.awaitEnding();
     const hello = encodeRequest({ command: "hello", protocol: protocolVersion, token: this.token, root: route.root });
-    void this.send(`${Buffer.byteLength(serverScript)}\n${serverScript}${hello}`);
+    void this.send(`${packedScript.length}\n${packedScript}${hello}`);
   }
 
   /** Resolves to false once the server no longer listens. */
   async send(data: Buffer | string): Promise<boolean> {
     if (this.over) return false;
     this.bytesSent += Buffer.byteLength(data);
-    this.watchdog.refresh();
-    return new Promise((resolve: (sent: boolean) => void): void => {
-      this.child.stdin.write(data, (error?: Error | null): void => resolve(!error));
+    this.silence.sent();
+    let isSent: boolean | undefined;
+    this.child.stdin.write(data, (error?: Error | null): void => {
+      isSent = !error;
+      this.wake();
     });
+    await this.until((): boolean => isSent !== undefined);
+    return isSent === true;
   }
 
   async nextReply(): Promise<Frames> {
-    while (this.replies.length === 0 && !this.over) {
-      await new Promise<void>((resolve: () => void): void => {
-        this.wake = resolve;
-      });
-    }
+    await this.until((): boolean => this.replies.length > 0);
     const reply = this.replies.shift();
     if (reply) return reply;
     throw new SessionEnded(await this.ended);
+  }
+
+  /** Waits for what the script does after a reply, and gives its report once. */
+  async takeUpkeep(): Promise<Frames | undefined> {
+    await this.until((): boolean => !this.isInUpkeep);
+    const { upkeep } = this;
+    this.upkeep = undefined;
+    return upkeep;
   }
 
   /** Lets the script end, and waits for that. */
@@ -87,6 +104,7 @@ export class Session {
 
   /** A remote script tidies up alone. A local one might be ended with the job, so it is waited for. */
   async close(): Promise<void> {
+    await this.takeUpkeep();
     if (this.route.host) this.stop();
     else await this.finish();
   }
@@ -96,31 +114,58 @@ export class Session {
     this.child.kill();
   }
 
-  private receive(chunk: Buffer): void {
-    this.watchdog.refresh();
-    for (const [key, value] of this.reader.push(chunk)) {
-      if (key === "hello") {
-        this.greeted = true;
-        this.launch.cleanUp();
-        clearTimeout(this.watchdog);
-        this.watchdog = this.watch(this.patience);
-      } else if (key === "hook") {
-        this.onHook(value.toString());
-      } else if (key === "end") {
-        this.replies.push(this.frames);
-        this.frames = new Map();
-        this.wake();
-      } else if (!this.frames.get(key)?.push(value)) {
-        this.frames.set(key, [value]);
-      }
+  /** Silence counts only while the running script is waited for. */
+  private async until(isSo: () => boolean): Promise<void> {
+    while (!isSo() && !this.over) {
+      if (this.greeted) this.silence.start();
+      await new Promise<void>((resolve: () => void): void => void this.waiters.push(resolve));
     }
+    if (this.waiters.length === 0) this.silence.stop();
+  }
+
+  private wake(): void {
+    for (const resolve of this.waiters.splice(0)) resolve();
+  }
+
+  private receive(chunk: Buffer): void {
+    this.silence.heard();
+    for (const [key, value] of this.reader.push(chunk)) this.receiveFrame(key, value);
     if (this.reader.problem) this.stop(this.reader.problem);
   }
 
-  private watch(seconds: number): NodeJS.Timeout {
+  private receiveFrame(key: string, value: Buffer): void {
+    if (key === "hello") this.greet();
+    else if (key === "script") this.hasOtherScript = String(value) !== scriptId;
+    else if (key === "step") this.silence.announce(String(value));
+    else if (key === "hook") logHook(this.log, String(value));
+    else if (key === "note") logNote(this.log, String(value));
+    else if (key === "end" || key === "upkeep_end") this.endFrames(key);
+    else if (!this.frames.get(key)?.push(value)) this.frames.set(key, [value]);
+  }
+
+  private greet(): void {
+    this.greeted = true;
+    this.launch.cleanUp();
+    clearTimeout(this.loginTimer);
+    this.wake();
+  }
+
+  private endFrames(key: "end" | "upkeep_end"): void {
+    const { frames } = this;
+    this.frames = new Map();
+    this.isInUpkeep = frames.has("upkeep");
+    // A later request has an upkeep too, with nothing to report.
+    if (key === "end") this.replies.push(frames);
+    else if (frames.size > 0) this.upkeep = frames;
+    this.silence.announce("");
+    this.wake();
+  }
+
+  private watchLogin(seconds: number): NodeJS.Timeout {
     return setTimeout((): void => {
-      const isStuckInLogin = this.authenticated && !this.greeted;
-      const hint = isStuckInLogin ? " The login worked: an rc file may wait for input, or start another shell." : "";
+      const hint = this.authenticated
+        ? " The login worked: an rc file may wait for input, or start another shell."
+        : "";
       this.stop(`No answer came for ${seconds} seconds.${hint}`);
     }, seconds * 1000);
   }
@@ -133,7 +178,8 @@ export class Session {
       }, 1000).unref();
     });
     const { exitCode, code } = await this.child;
-    clearTimeout(this.watchdog);
+    clearTimeout(this.loginTimer);
+    this.silence.stop();
     this.launch.cleanUp();
     this.over = true;
     this.wake();

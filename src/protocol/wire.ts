@@ -1,4 +1,4 @@
-export const protocolVersion: number = 1;
+export const protocolVersion: number = 2;
 
 /** A reply's values by key. A key may come more than once. */
 export type Frames = Map<string, Buffer[]>;
@@ -13,6 +13,7 @@ const textFields: ReadonlySet<string> = new Set([
   "ref",
   "pipeline_url",
   "problem",
+  "check_body",
 ]);
 const maxFrameBytes: number = 400 * 2 ** 20;
 const maxHeaderBytes: number = 128;

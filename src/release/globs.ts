@@ -7,28 +7,16 @@ export interface AssetOptions {
   exclude: readonly string[];
 }
 
-/**
- * One pattern for all the globs, which JavaScript and `grep -P` read alike. As in .gitignore, a glob
- * without a slash matches at any depth, and one that matches a directory matches all that is in it.
- */
-export function globPattern(globs: readonly string[]): string | undefined {
-  if (globs.length === 0) return undefined;
-  return globs.map(compile).join("|");
-}
-
-/** The assets to keep: what the build leaves out does not come back from the last release. */
-export function assetPattern({ keepAssets, exclude }: AssetOptions): string | undefined {
-  const [wanted, unwanted] = [globPattern(keepAssets), globPattern(exclude)];
-  return wanted && unwanted ? `^(?!${unwanted})(?:${wanted})` : wanted;
-}
-
-export function matcher(pattern: string | undefined): (path: string) => boolean {
-  const regex = pattern === undefined ? undefined : new RegExp(pattern, "s");
+/** As in .gitignore, a glob without a slash matches at any depth, and one that matches a directory matches all in it. */
+export function globMatcher(globs: readonly string[]): (path: string) => boolean {
+  const regex = globs.length > 0 ? new RegExp(globs.map(compile).join("|"), "s") : undefined;
   return (path: string): boolean => regex?.test(path) ?? false;
 }
 
-export function globMatcher(globs: readonly string[]): (path: string) => boolean {
-  return matcher(globPattern(globs));
+/** The assets to keep: what the build leaves out does not come back from the last release. */
+export function assetMatcher({ keepAssets, exclude }: AssetOptions): (path: string) => boolean {
+  const [isWanted, isExcluded] = [globMatcher(keepAssets), globMatcher(exclude)];
+  return (path: string): boolean => isWanted(path) && !isExcluded(path);
 }
 
 /** The glob that matches this path of the build and no other. */

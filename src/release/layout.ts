@@ -72,6 +72,12 @@ export function checkFrontPage(tree: Tree, livePage: string | undefined, options
   );
 }
 
+/** The front pages that a release may lack, though the live one has them. */
+export function pagesAllowedToGo(options: LayoutOptions): string[] {
+  const isAllowed = globMatcher(options.allow);
+  return pageNames.filter((name: string): boolean => isAllowed(posix.join(webRootOf(options) ?? ".", name)));
+}
+
 /** A directory of the build at the path is no problem: the server seeds the shared one from it, or leaves it out. */
 function sharedProblem(path: string, tree: Tree, { webRoot, shared }: Layout): string | undefined {
   if (path === ".") return "is the whole release.\nName a path inside it.";

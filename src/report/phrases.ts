@@ -1,4 +1,4 @@
-import { listSome, quote } from "../base/text.ts";
+import { quote } from "../base/text.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { Facts } from "../protocol/reply.ts";
 import type { Binding } from "../protocol/request.ts";
@@ -25,9 +25,4 @@ export function howToUndo({ live, passport, rollback_target: target }: Facts, jo
 
 export function describeBinding({ project = "", stream = "" }: Binding): string {
   return `project ${quote(project)}, stream ${quote(stream)}`;
-}
-
-export function describeDamage({ release, damage, damage_count: count }: Facts): string {
-  const paths = damage.map((path: string): string => path.replace(/^\.\//, ""));
-  return `${release} is damaged: it was altered on the server${count ? `, in ${listSome(paths, count)}` : ""}.`;
 }

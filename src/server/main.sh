@@ -1,65 +1,113 @@
 #!/usr/bin/env bash
 # pawl's server script. The build replaces each `source` line with the file that it names.
-# It checks every write itself, because `set -e` lapses inside conditions.
-# shellcheck disable=SC2015 # `a && b || fail` is meant: it fails when either does
+# It checks every status itself, because `set -e` lapses inside conditions. For the same reason no result comes from a
+# process substitution: with lastpipe, `producer | mapfile` fills an array and keeps the producer's status.
 set -u -o pipefail
-shopt -s nullglob extglob
+shopt -s nullglob extglob lastpipe
 umask 022
 export LC_ALL=C TZ=UTC0
 unset CDPATH TAR_OPTIONS GZIP POSIXLY_CORRECT
 
-source ./wire.sh
-source ./session.sh
-source ./journal.sh
-source ./state.sh
-source ./facts.sh
-source ./lock.sh
-source ./switch.sh
-source ./manifest.sh
-source ./workspace.sh
-source ./base.sh
-source ./upload.sh
-source ./layout.sh
-source ./hooks.sh
-source ./publish.sh
-source ./rollback.sh
-source ./init.sh
-source ./repair.sh
-source ./freeze.sh
-source ./retention.sh
-source ./inspect.sh
+source ./tools.sh
+source ./core/wire.sh
+source ./core/request.sh
+source ./core/decision.sh
+source ./core/session.sh
+source ./core/probe.sh
+source ./core/root.sh
+source ./core/mounts.sh
+source ./core/files.sh
+source ./core/workspace.sh
+source ./core/journal.sh
+source ./core/state.sh
+source ./core/barred.sh
+source ./core/lock.sh
+source ./core/locked.sh
+source ./core/commit.sh
+source ./core/facts.sh
+source ./rules/publish.sh
+source ./rules/rollback.sh
+source ./rules/init.sh
+source ./rules/repair.sh
+source ./rules/freeze.sh
+source ./rules/retention.sh
+source ./release/meta.sh
+source ./release/life.sh
+source ./release/manifest.sh
+source ./release/inspect.sh
+source ./release/base.sh
+source ./release/receive.sh
+source ./release/vet.sh
+source ./release/layout.sh
+source ./release/shared.sh
+source ./release/writable.sh
+source ./release/assets.sh
+source ./release/install.sh
+source ./release/adopt.sh
+source ./release/own.sh
+source ./release/hooks.sh
+source ./upkeep/retire.sh
+source ./upkeep/dismantle.sh
+source ./upkeep/room.sh
+source ./upkeep/upkeep.sh
+source ./requests/survey.sh
+source ./requests/publish.sh
+source ./requests/rollback.sh
+source ./requests/init.sh
+source ./requests/repair.sh
+source ./requests/freeze.sh
+source ./requests/resolve.sh
+source ./requests/checked.sh
+source ./requests/status.sh
+source ./requests/history.sh
+source ./requests/verify.sh
+source ./requests/doctor.sh
+
+serve_request() {
+  local command=${request[command]}
+  clear_decision
+  enter_root
+  observe
+  if ! has_root && [[ $command != @(init|doctor) ]]; then
+    verdict blocked uninitialised
+    return
+  fi
+  case $command in
+    survey) serve_survey ;;
+    stage) serve_stage ;;
+    publish) serve_publish ;;
+    rollback) serve_rollback ;;
+    init) serve_init ;;
+    recover) serve_recover ;;
+    reset) serve_reset ;;
+    freeze | unfreeze | approve) serve_freeze ;;
+    resolve) serve_resolve ;;
+    checked) serve_checked ;;
+    look) admit 'done' ;;
+    status) serve_status ;;
+    history) serve_history ;;
+    verify) serve_verify ;;
+    doctor) serve_doctor ;;
+    *) fail protocol "$command" ;;
+  esac
+}
+
+# The client needs a round trip for its next step, so what follows a reply costs it no time.
+follow_reply() {
+  await_probe
+  if [[ ${request[command]} == survey ]]; then
+    examine_base
+  else
+    unpin_releases
+    keep_up
+  fi
+}
 
 greet "$@"
 while read_request; do
-  command=${in[command]}
-  [[ $command == survey ]] || await_probe
-  if ! enter_root && [[ $command != init && $command != doctor ]]; then
-    observe
-    verdict blocked "$state"
-  else
-    case $command in
-      survey) serve_survey ;;
-      stage) serve_stage ;;
-      publish) serve_publish ;;
-      rollback) serve_rollback ;;
-      init) serve_init ;;
-      recover) serve_recover ;;
-      reset) serve_reset ;;
-      freeze | unfreeze | approve) serve_freeze ;;
-      resolve) serve_resolve ;;
-      checked) serve_checked ;;
-      look) serve_look ;;
-      status) serve_status ;;
-      history) serve_history ;;
-      verify) serve_verify ;;
-      doctor) serve_doctor ;;
-      *) fail protocol "$command" ;;
-    esac
-  fi
-  discard_workspace
-  put_facts
+  serve_request
+  send_facts
   end_reply
-  # The client now needs a round trip to answer, so this work costs no time.
-  [[ $command != survey ]] || { await_probe && examine_base; }
+  follow_reply
 done
 wait

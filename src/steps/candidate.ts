@@ -1,8 +1,15 @@
 import { invalid } from "../base/outcome.ts";
 import { quote } from "../base/text.ts";
 import type { ReleaseFields } from "../protocol/request.ts";
-import { type AssetOptions, assetPattern } from "../release/globs.ts";
-import { checkLayout, type LayoutOptions, sharedOf, webRootOf } from "../release/layout.ts";
+import type { AssetOptions } from "../release/globs.ts";
+import {
+  checkLayout,
+  type LayoutOptions,
+  pagesAllowedToGo,
+  sharedOf,
+  webRootOf,
+  writableOf,
+} from "../release/layout.ts";
 import type { Passport } from "../release/passport.ts";
 import { type Build, type ScanOptions, scanBuild } from "../release/scan.ts";
 
@@ -19,9 +26,19 @@ export interface Candidate {
   digest: string | undefined;
   content: ContentOptions;
   keepReleases: number;
+  checkBody: string | undefined;
+  /** Whether this is a CI job that nobody clicked. */
+  isUnattended: boolean;
 }
 
-export function releaseFields({ origin, digest, content, keepReleases }: Candidate): ReleaseFields {
+export function releaseFields({
+  origin,
+  digest,
+  content,
+  keepReleases,
+  checkBody,
+  isUnattended,
+}: Candidate): ReleaseFields {
   const { pipeline_id: pipeline, ...rest } = origin;
   return {
     pipeline,
@@ -30,7 +47,11 @@ export function releaseFields({ origin, digest, content, keepReleases }: Candida
     keep: keepReleases,
     web_root: webRootOf(content),
     shared: sharedOf(content),
-    keep_assets: assetPattern(content),
+    writable: writableOf(content),
+    keep_assets: content.keepAssets.length > 0,
+    may_lose: pagesAllowedToGo(content).join(" ") || undefined,
+    check_body: checkBody,
+    unattended: isUnattended,
   };
 }
 

@@ -1,9 +1,10 @@
 import type { Facts, Reply } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
-import type { Server } from "../protocol/server.ts";
+import type { Server, Upload } from "../protocol/server.ts";
 import { adviseFrontPage, findFrontPage } from "../release/front-page.ts";
 import { checkFrontPage, webRootOf } from "../release/layout.ts";
 import type { Transfer } from "../report/transfer.ts";
+import { pickAssets } from "./assets.ts";
 import { type Candidate, readBuild, releaseFields } from "./candidate.ts";
 
 type Uploading = "stage" | "publish";
@@ -56,8 +57,10 @@ export async function deliver<Of extends Uploading>(
     // Only the locked section gives a verdict, and it journals the rejection too.
     if (survey.outcome !== "done") return { reply: await server.decide(command, { ...fields, digest }), digest };
     checkFrontPage(build, survey.front_page, candidate.content);
-    const { stream, blocks, changed } = prepareUpload(build, signatures, survey, server.progress);
-    const reply = await server.decide(command, { ...fields, digest, upload: true, blocks }, stream);
+    const { stream, blocks, changed, size } = prepareUpload(build, signatures, survey, server.progress);
+    const assets = pickAssets(survey, candidate.content, build);
+    const request = { ...fields, ...assets.fields, ...size, digest, upload: true, blocks };
+    const reply = await server.decide(command, request, inTurn(assets.list, stream));
     const transfer = { files: build.files.length, files_changed: changed, bytes_sent: server.bytesSent };
     return { reply, digest, transfer };
   };
@@ -68,7 +71,9 @@ export async function deliver<Of extends Uploading>(
     const { base } = survey;
     if (!base || (cause !== "base-altered" && cause !== "digest")) return undefined;
     server.log.warn(`${base} was altered on the server, so more of the build is sent.`, { event: "resend", base });
-    return unusable && !survey.unusable ? { ...survey, unusable } : { ...survey, base: undefined, blocks: undefined };
+    return unusable && !unusable.equals(survey.unusable ?? Buffer.alloc(0))
+      ? { ...survey, unusable }
+      : { ...survey, base: undefined, blocks: undefined };
   };
 
   for (let survey = await surveying, attempt = 1; ; attempt++) {
@@ -78,4 +83,8 @@ export async function deliver<Of extends Uploading>(
     if (!next) return { ...delivery, frontPageHint };
     survey = next;
   }
+}
+
+async function* inTurn(...parts: Upload[]): Upload {
+  for (const part of parts) yield* part;
 }

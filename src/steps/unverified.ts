@@ -50,7 +50,7 @@ async function tryRollBack(
   const expect = checked.result.release ?? "";
   const reason = `The check of ${expect} failed (--rollback-unverified)`;
   try {
-    const { result, facts } = await rollBack(server, { ...binding, expect, reason }, site, job);
+    const { result, facts } = await rollBack(server, { ...binding, expect, reason, automatic: true }, site, job);
     const account = `The rollback gave ${result.outcome}: ${result.message}`;
     if (result.outcome === "unknown") return { facts: undefined, account };
     return { facts: facts.fatal ? checked.facts : facts, account, isRolledBack: result.check !== undefined };

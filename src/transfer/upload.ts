@@ -6,6 +6,7 @@ import { type Offer, type Plan, planTransfer } from "./plan.ts";
 import { copyRecipe, patchRecipes } from "./recipes.ts";
 import { SignatureList } from "./signature-list.ts";
 import type { Signatures } from "./signatures.ts";
+import { type Size, sizeOf } from "./size.ts";
 import { archiveEnd, padding, Tar } from "./tar.ts";
 
 /** How the signatures that end an upload are stored: after the base's, in their place, or not at all. */
@@ -17,6 +18,7 @@ export interface PreparedUpload {
   blocks: BlocksMode;
   /** How many files are new or differ from the base's. */
   changed: number;
+  size: Size;
 }
 
 /** The upload for one of `servers` servers. All may run at once, and share `tree`, `signatures` and `progress`. */
@@ -29,7 +31,8 @@ export function prepareUpload(
 ): PreparedUpload {
   const upload = new Upload(tree, signatures, offer, progress);
   const { changed, copies } = upload.plan;
-  return { stream: upload.stream(servers), blocks: upload.blocks, changed: changed.length + copies.length };
+  const added = changed.concat(copies.map(({ file }): File => file));
+  return { stream: upload.stream(servers), blocks: upload.blocks, changed: added.length, size: sizeOf(tree, added) };
 }
 
 class Upload {

@@ -1,4 +1,4 @@
-import { chmodSync, chownSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, chownSync, mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished, test } from "vitest";
@@ -65,9 +65,9 @@ test("each fault of the login has its cure, and the URL is still tested", async 
 });
 
 test("an unfit tool", async () => {
-  const bin = writeTree(scratch(), { mv: { link: "/usr/bin/busybox" } });
+  const bin = writeTree(scratch(), { find: { link: "/usr/bin/busybox" } });
   const site = await makeSite({ init: false, env: { PATH: `${bin}:${process.env.PATH}` } });
-  expectProblem(await doctor(site), "failed", "tools", /mv lacks.*Install the GNU/s);
+  expectProblem(await doctor(site), "failed", "tools", /find lacks.*Install the GNU/s);
 });
 
 test("each state has its way out", async () => {
@@ -113,10 +113,9 @@ test("a root, or a part of one, that belongs to another user", async (context) =
   const absent = await makeSite({ sshd: user, init: false });
   expectProblem(await doctor(absent), "failed", "root", /cannot write.*chown/s);
   const site = await makeSite({ sshd: user, root: join(user.home, "site") });
-  writeFileSync(site.path(".pawl/clock"), "1\n");
-  chownSync(site.path(".pawl/clock"), 0, 0);
+  chownSync(site.path("journal.jsonl"), 0, 0);
   expect(await site.publish(1)).toMatchObject({ outcome: "failed" });
-  expectProblem(await doctor(site), "failed", "root", /clock.*chown/s);
+  expectProblem(await doctor(site), "failed", "root", /journal.*chown/s);
 });
 
 test.for([

@@ -1,4 +1,4 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { commitOf, startGitlabApi } from "../rig/gitlab-api.ts";
 import { makeSite } from "../rig/pawl.ts";
@@ -18,7 +18,7 @@ test("the click switches to what the pipeline staged last", async () => {
   expect(await click(site, 2)).toMatchObject({ outcome: "accepted", release: staged.release });
   expect((await click(site, 2)).outcome).toBe("already-live");
   expect(site.page()).toBe("second try");
-  expect(readdirSync(site.path("releases"))).toHaveLength(2);
+  expect(site.releases()).toHaveLength(2);
 });
 
 test("a staged release that lost is removed, and its click is stale", async () => {
@@ -26,7 +26,7 @@ test("a staged release that lost is removed, and its click is stale", async () =
   await stage(site, 101, "old");
   const later = await stage(site, 103, "later");
   const live = await site.publish(102);
-  expect(readdirSync(site.path("releases"))).toEqual([live.release, later.release]);
+  expect(site.releases()).toEqual([live.release, later.release]);
   expect(await click(site, 101)).toMatchObject({ outcome: "stale-rejected", exitCode: 80 });
   expect((await stage(site, 101, "old")).outcome).toBe("stale-rejected");
   expect(await click(site, 104)).toMatchObject({ outcome: "refused", cause: "not-staged" });

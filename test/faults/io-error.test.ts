@@ -2,17 +2,18 @@ import { expect, test } from "vitest";
 import { runScript } from "../rig/script.ts";
 import { scenarios, setUp } from "./scenarios.ts";
 
-const calls = "write,fsync,syncfs,copy_file_range,/^(rename|symlink|link|mkdir|unlink)";
+const calls = "write,fsync,fdatasync,syncfs,copy_file_range,/^(rename|symlink|link|mkdir|unlink)";
 
 // Each command that writes takes one byte. The one that gets "!" runs with its system calls failing.
 // Filters count only when they write to a file. A builtin cannot be traced alone, so printf gets a full device.
 const prelude = `exec 30<&3 3<&-
 struck() { local turn; read -r -N 1 -u 30 turn && [[ $turn == ! ]] && builtin printf '%s ' "$@" >&30; }
 faulty() {
-  if [[ $* != *--version ]] && struck "$@"; then
+  if struck "$@"; then
     strace -f -o /dev/null -e 'trace=${calls}' -e 'inject=${calls}:error=EIO' "$@"
   else command "$@"; fi
 }
+dd() { if [[ $* == *fsync* ]]; then faulty dd "$@"; else command dd "$@"; fi; }
 for tool in cp ln mkdir mv rm sync tar; do eval "$tool() { faulty $tool \\"\\$@\\"; }"; done
 for tool in cat cut gzip sort xargs; do
   eval "$tool() { if [[ -f /dev/fd/1 ]]; then faulty $tool \\"\\$@\\"; else command $tool \\"\\$@\\"; fi; }"

@@ -102,7 +102,7 @@ describe("when the reply is lost", () => {
     const site = await makeSite({ init: false, env: { ...trap.env, PAWL_REASON: "test", PAWL_PROJECT: "test" } });
     const lose = (place, ...args) => trap.kill(place, () => site.run(...args));
     const done = { outcome: "done", state: "settled", stderr: expect.stringContaining("Reconnecting") };
-    expect((await lose("after init's record", "init", "--generation", 5)).outcome).toBe("failed");
+    expect((await lose("after the counter", "init", "--generation", 5)).outcome).toBe("failed");
     expect(await lose("before the reply", "init", "--generation", 5)).toMatchObject({ ...done, generation: 5 });
     const reset = ["reset", "--expect-generation", 5, "--generation", 3];
     expect(await lose("after the counter", ...reset)).toMatchObject({ outcome: "unknown", state: "interrupted" });

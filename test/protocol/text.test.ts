@@ -33,7 +33,9 @@ test("branch names, reasons, users and file names stay text in every report", as
     const { stdout, stderr } = await startPawl(args, { env });
     expect(stdout + stderr, args[0]).not.toMatch(/(?!\n)[\p{Cc}\u202e]/u);
     expect(`${stdout}\n${stderr}`, args[0]).not.toMatch(/^PAWL_OUTCOME=forged/m);
-    expect(readFileSync(dotenv, "utf8")).toMatch(new RegExp(`^PAWL_OUTCOME=${outcome}\nPAWL_LIVE_RELEASE=[\\w-]*\n$`));
+    expect(readFileSync(dotenv, "utf8")).toMatch(
+      new RegExp(`^PAWL_OUTCOME=${args.includes("--dry-run") ? "done" : outcome}\nPAWL_LIVE_RELEASE=[\\w-]*\n$`),
+    );
   };
   const tree = { "index.html": "x", [hostile]: "x" };
   const publish = (id, files = tree) => ["publish", site.build(files), "--pipeline-id", id];

@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdtempSync, readFileSync, readlinkSync } from "node:fs";
+import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { execa } from "execa";
@@ -60,6 +60,8 @@ export async function makeSite({ sshd, init = true, env = {}, root, view = (path
     rollback: (expected, ...flags) => site.run("rollback", "--expect", expected, "--reason", "test", ...flags),
     page: (path = "index.html") => readFileSync(site.path("current", path), "utf8"),
     live: () => (existsSync(site.path("current")) ? basename(readlinkSync(site.path("current"))) : undefined),
+    /** A retired release has a hidden name while it is being deleted. */
+    releases: () => readdirSync(site.path("releases")).filter((name) => !name.startsWith(".")),
     journal: () => readFileSync(site.path("journal.jsonl"), "utf8").trimEnd().split("\n").map(JSON.parse),
   };
   if (init) expect(await site.run("init", "--project", "test", "--generation", 0)).toMatchObject({ outcome: "done" });

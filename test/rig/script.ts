@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { gzipSync } from "node:zlib";
 import { execa } from "execa";
 import { expect } from "vitest";
 import { encodeRequest, FrameReader, protocolVersion } from "../../src/protocol/wire.ts";
@@ -63,18 +64,21 @@ export async function record(site, args) {
 }
 
 const mutations = {
-  lock: [" -E 75 9 ", " -E 75 --unlock 9 "],
-  syncs: ["umask 022", "umask 022; sync() { :; }"],
-  comparison: ["((in[pipeline] > counter)) || verdict stale-rejected number", ":"],
+  lock: ['take_flock "$seconds" "$lock_descriptor"', "true"],
+  syncs: ["umask 022", 'umask 022; sync() { :; }; dd() { [[ $* == *fsync* ]] || command dd "$@"; }'],
+  comparison: ["((request[pipeline] > state[counter])) || verdict stale-rejected number", ":"],
 };
 
 /** The path of a copy of the bundle whose script lacks one of its guards. */
 export function bundleWithout(guard) {
   const [text, replacement] = mutations[guard];
+  expect(script.includes(text), `the script has ${text}`).toBe(true);
+  const packed = gzipSync(script.replace(text, () => replacement)).toString("base64");
   const source = readFileSync(bundle, "utf8");
-  expect(source.includes(text), `the script has ${text}`).toBe(true);
+  const mutant = source.replace(/H4sI[\w+/=]{10000,}/, packed);
+  expect(mutant === source, "the bundle has the script").toBe(false);
   const path = join(scratch(), "mutant.cjs");
-  writeFileSync(path, source.replaceAll(text, replacement));
+  writeFileSync(path, mutant);
   return path;
 }
 

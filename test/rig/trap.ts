@@ -7,15 +7,14 @@ import { scratch } from "./pawl.ts";
 
 /** Places in the server script, as patterns for the command that comes next. */
 export const places = {
-  "before the lock": "enter_locked*",
-  "at the lock": "flock\\ -w\\ *-E*",
-  "before the intent": "switch_to\\ *",
-  "after the intent": "sync\\ journal.jsonl\\ .",
-  "after the counter": 'link_is\\ \\"\\$2\\"',
-  "after the link": "advance\\ *",
-  "before the result": "append_record\\ result",
-  "after init's record": "write_file\\ max-generation*",
-  "before the reply": "discard_workspace",
+  "before the lock": "settle\\ *",
+  "at the lock": "try_lock\\ *",
+  "before the intent": "write_intent",
+  "after the intent": "write_counter",
+  "after the counter": "write_link",
+  "after the link": "read_back",
+  "before the result": "write_result",
+  "before the reply": "send_facts",
 };
 
 /** Stops or kills the real script at a place. `env` must reach it: in a local site's env, or in sshd's. */
@@ -28,8 +27,8 @@ export function makeTrap() {
   const arm = (place, signal) => {
     const mark = join(mkdtempSync(join(dir, "hit-")), "pid");
     const fire = `(set -C; echo $$ >${mark}) 2>/dev/null && kill -${signal} $$`;
-    const test = `$BASH_COMMAND == ${places[place]} && \${in[op]-}`;
-    writeFileSync(file, `declare -A in; set -T; trap 'if [[ ${test} ]]; then ${fire}; fi' DEBUG\n`);
+    const test = `$BASH_COMMAND == ${places[place]} && \${request[op]-}`;
+    writeFileSync(file, `declare -A request; set -T; trap 'if [[ ${test} ]]; then ${fire}; fi' DEBUG\n`);
     return () => existsSync(mark) && Number(readFileSync(mark, "utf8"));
   };
   const disarm = () => writeFileSync(file, "");

@@ -99,8 +99,9 @@ describe("a frozen root", () => {
   test("forgets its approval when it is frozen again, and takes no stale one", async () => {
     const site = await makeSite({ env: { PAWL_REASON: "test" } });
     await site.publish(101);
-    expect(await site.run("approve", 102)).toMatchObject({ outcome: "refused", cause: "not-frozen" });
+    expect((await site.run("approve", 102)).outcome).toBe("done");
     await site.run("freeze");
+    expect((await site.publish(102)).outcome).toBe("refused");
     expect(await site.run("approve", 101)).toMatchObject({ outcome: "refused", cause: "stale-approval" });
     await site.run("approve", 102);
     expect(await site.run("status")).toMatchObject({ frozen: true, approved: 102 });

@@ -101,6 +101,6 @@ test("with no room for a hook's output, a rollback still runs it and succeeds", 
   hook(site, "after-switch", "touch reloaded");
   rmSync(site.path(".pawl/uploads"), { recursive: true });
   writeFileSync(site.path(".pawl/uploads"), "");
-  expect((await site.rollback(2, "--reason", "-Very broken")).outcome).toBe("rolled-back");
+  expect((await site.run("rollback", "--expect", 2, "--reason", "-Very broken")).outcome).toBe("rolled-back");
   expect(existsSync(site.path("reloaded"))).toBe(true);
 });

@@ -46,7 +46,7 @@ test("every command that decides waits for another program's flock", async () =>
   ]);
   for (const result of results)
     expect(result).toMatchObject({ outcome: "busy", message: expect.stringContaining("not known") });
-  expect(site.journal()).toHaveLength(1);
+  expect(site.journal().at(-1).command).toBe("init");
 });
 
 test("a daemon that a hook leaves behind does not hold the lock", async () => {

@@ -7,7 +7,7 @@ import { sshdForFile } from "../rig/shared-sshd.ts";
 import { readTree, writeTree } from "../rig/tree.ts";
 
 const sshd = await sshdForFile();
-const kept = (site) => readdirSync(site.path("releases")).map((name) => Number.parseInt(name, 10) || name);
+const kept = (site) => site.releases().map((name) => Number.parseInt(name, 10) || name);
 const keep = (site, id, count) => site.publish(id, undefined, "--keep-releases", count);
 
 test("it keeps five releases by the journal, and no stranger's directory is touched", async () => {
@@ -81,9 +81,10 @@ test("a release that the live site lies inside stays", async () => {
   rmSync(site.path("current"));
   symlinkSync(`releases/${release}/public`, site.path("current"));
   await site.run("recover", "--keep", "--reason", "test");
-  await site.run("stage", site.build({ "index.html": "" }), "--pipeline-id", 4, "--keep-releases", 1);
-  expect(site.page()).toBe("inner");
+  await keep(site, 4, 1);
   expect(kept(site)).not.toContain(2);
+  await site.rollback(4);
+  expect(site.page()).toBe("inner");
 });
 
 test("a release that was staged for the root's former project goes", async () => {
@@ -94,11 +95,11 @@ test("a release that was staged for the root's former project goes", async () =>
   expect(kept(site)).toEqual([8]);
 });
 
-test("a lower --keep-releases frees space before the upload", async () => {
+test("an upload that fails on a disk with room removes nothing", async () => {
   const site = await makeSite();
   for (const id of [1, 2, 3]) await site.publish(id);
   const bin = writeTree(scratch(), { tar: { executable: '#!/bin/sh\n[ "$1" != -x ] && exec /usr/bin/tar "$@"' } });
   site.env.PATH = `${bin}:${process.env.PATH}`;
   expect((await keep(site, 4, 1)).outcome).toBe("failed");
-  expect(kept(site)).toEqual([2, 3]);
+  expect(kept(site)).toEqual([1, 2, 3]);
 });

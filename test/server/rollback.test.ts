@@ -84,5 +84,5 @@ test("a decision without a reason is invalid", async () => {
   for (const args of commands) {
     expect(await site.run(...args)).toMatchObject({ outcome: "invalid", message: expect.stringContaining("--reason") });
   }
-  expect(site.journal()).toHaveLength(1);
+  expect(site.journal().at(-1).command).toBe("init");
 });

@@ -13,7 +13,7 @@ test("verify names each file that was edited, added or removed, even if it kept 
   utimesSync(page, atime, mtime);
   writeFileSync(site.path("current/extra.php"), "");
   rmSync(site.path("current/old.css"));
-  const message = expect.stringContaining('in "extra.php", "index.html", "old.css".');
+  const message = expect.stringMatching(/Altered or missing: "old.css", "index.html".\n +Strays.*: "extra.php"./);
   expect(await site.run("verify")).toMatchObject({ outcome: "unverified", message });
 });
 

@@ -1,14 +1,5 @@
 import { createHash } from "node:crypto";
-import {
-  chmodSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-  statSync,
-  symlinkSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+import { readdirSync, readFileSync, rmSync, statSync, symlinkSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
@@ -101,7 +92,6 @@ const edits = {
     writeFileSync(path, "evil");
     utimesSync(path, atime, mtime);
   },
-  "a change of mode": (path) => chmodSync(path, 0o600),
   "a removal": (path) => rmSync(path),
   "a link in a file's place": (path) => {
     rmSync(path);

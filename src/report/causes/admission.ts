@@ -1,8 +1,9 @@
 import { lines, quote } from "../../base/text.ts";
 import type { Job } from "../../gitlab/job.ts";
 import type { Facts } from "../../protocol/reply.ts";
+import { describeInspection } from "../findings.ts";
 import type { Message, Messages } from "../message.ts";
-import { describeBinding, describeDamage, howTo, howToUndo } from "../phrases.ts";
+import { describeBinding, howTo, howToUndo } from "../phrases.ts";
 
 /** Why a release may not go live. */
 export const admissionMessages: Messages<"admission"> = {
@@ -17,6 +18,14 @@ export const admissionMessages: Messages<"admission"> = {
     what: `The root is frozen: ${quote(freeze)}. ${approved ? `Only pipeline ${approved}` : "No pipeline"} is approved.`,
     next: `Run ${howTo(`approve ${request.pipeline}`, "approve", job)} or ${howTo("unfreeze", "unfreeze", job)}, and then try again.`,
   }),
+  "rolled-back-commit": ({ request }, job) => ({
+    what: `Commit ${request.commit?.slice(0, 8)} was rolled back, and does not come back by itself.`,
+    next: `Publish a commit that mends it. To publish this one all the same, run ${howTo(`approve ${request.pipeline}`, "approve", job)}, and then try again.`,
+  }),
+  "front-page": ({ release, detail }) => ({
+    what: `${release} has no ${quote(detail ?? "")}, though the live release has a front page.`,
+    next: `Check the build directory, or say that you mean it with --allow ${detail}.`,
+  }),
   number: explainStale,
   "not-head": () => ({
     what: "This commit is not the head of a protected branch.",
@@ -30,9 +39,12 @@ export const admissionMessages: Messages<"admission"> = {
     what: `The passport of ${release} on the server does not match this request.`,
     next: "Stage or publish the build again.",
   }),
-  damaged: (reply) => ({ what: describeDamage(reply), next: howToPassDamage(reply) }),
+  damaged: (reply) => ({
+    what: `${reply.release} is damaged: it was altered on the server.\n${describeInspection({ ...reply, stray_count: 0, mode_count: 0 })}`,
+    next: howToPassDamage(reply),
+  }),
   layout: ({ release }) => ({
-    what: `${release} was staged with another web root or other shared paths.`,
+    what: `${release} was staged with another web root, or other shared or writable paths.`,
     next: "Stage it again with these, or leave them out here.",
   }),
   veto: () => ({

@@ -17,6 +17,14 @@ export const initMessages: Messages<"init"> = {
     next: "Pass the id of the last pipeline that published here, or a higher one.",
   }),
   "current-is-directory": (reply) => ({ what: howToMakeLink(reply) }),
+  "served-root": (reply) => ({
+    what: `The target holds a site's own ${named(reply)}, so a web server seems to serve it. It would serve pawl's journal and shared files too.`,
+    next: "Give the target a new directory beside it, such as /srv/site, copy the site in with --adopt, and serve the new root's current.",
+  }),
+  "inside-root": (reply) => ({
+    what: `The target lies inside the root ${named(reply)}, which could serve or remove its files.`,
+    next: "Give the target a directory of its own, beside that one.",
+  }),
   "has-current": () => ({
     what: "The root already has a current link.",
     next: "Leave out --adopt: init then adopts the site that it points at.",

@@ -45,6 +45,10 @@ export const serverMessages: Messages<"server"> = {
     what: `The server did not take the request's ${named(reply)}.`,
     next: "Check that value, and that an installed server script is up to date.",
   }),
+  inspect: (reply) => ({
+    what: `The server could not check the files of ${reply.detail}.${said(reply)}`,
+    next: "Try again, and check the server's disk and memory. A rollback or a recovery skips that check with --allow-damaged.",
+  }),
   read: couldNot("read"),
   "read-back": couldNot("read back"),
   write: couldNot("write"),

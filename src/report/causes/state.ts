@@ -15,10 +15,6 @@ export const stateMessages: Messages<"state"> = {
     what: `The generation is ${generation}, not ${request.expect_generation}.`,
     next: "Look at pawl history, and try again with the right --expect-generation.",
   }),
-  "not-frozen": () => ({
-    what: "The root is not frozen, so every newer pipeline is admitted already.",
-    next: "To admit only approved ones, run pawl freeze first.",
-  }),
   "stale-approval": ({ generation, request }) => ({
     what: `Pipeline ${request.pipeline} is stale: it is not above the generation, ${generation}.`,
     next: "Approve a newer pipeline.",

@@ -8,7 +8,23 @@ export const uploadMessages: Messages<"upload"> = {
   }),
   "shared-collision": (reply) => ({
     what: `The shared path ${named(reply)} collides with the build.`,
-    next: "Leave it out of the build with --exclude.",
+    next: "Only a directory may be at a shared path: take that file or link out of the build.",
+  }),
+  "seed-link": (reply) => ({
+    what: `The build's ${named(reply)} would start the shared directory, but has a link that leads out of it.`,
+    next: "Take that link out of the build, or make the directory in the root's shared directory yourself.",
+  }),
+  "writable-collision": (reply) => ({
+    what: `The writable path ${named(reply)} is a file, or is at or below a link or a shared path.`,
+    next: "Name a plain directory of the release.",
+  }),
+  unshare: (reply) => ({
+    what: `${reply.detail} shares files with other releases, and needs copies before a hook may run for it.${said(reply)}`,
+    next: "Run pawl doctor to check the free space and the permissions, or give publish the build directory.",
+  }),
+  "assets-outdated": () => ({
+    what: "The live release kept changing while its assets were being carried over.",
+    next: "Try again.",
   }),
   "web-root": (reply) => ({
     what: `The web root ${named(reply)} is not a directory in the build.`,
@@ -32,6 +48,6 @@ export const uploadMessages: Messages<"upload"> = {
   }),
   assets: (reply) => ({
     what: `Could not carry the assets over.${said(reply)}`,
-    next: "Check the free space, and that the server's grep has -P.",
+    next: "Run pawl doctor to check the free space and the permissions.",
   }),
 };

@@ -1,0 +1,83 @@
+# shellcheck shell=bash
+# The facts that replies carry. The client writes the sentences.
+
+send_facts() {
+  local passport target
+  [[ ${request[command]} == survey ]] || await_probe
+  read_passport passport "${state[live]}"
+  find_rollback_target target
+  [[ $target && -d releases/$target ]] || target=''
+  state_is settled || send_repair_facts
+  send outcome "${decision[outcome]}" cause "${decision[cause]}" detail "${decision[detail]}" \
+    release "${decision[release]}" previous "${decision[previous]}" \
+    state "${state[name]}" link "${state[link]}" live "${state[live]}" generation "${state[counter]}" \
+    project "${state[project]}" stream "${state[stream]}" freeze "${state[freeze]}" approved "${state[approved]}" \
+    root "$root_path" restricted "$session_restricted" passport "$passport" recorded_live "${journal[live]}" \
+    rollback_target "$target"
+  send_each undone "${journal_undone[@]}"
+  ! needs_upkeep || send upkeep true
+}
+
+send_repair_facts() {
+  local evidence text mode
+  weigh_evidence evidence
+  send evidence "$evidence" recorded_generation "${journal[known]:+${journal[generation]}}"
+  if [[ ${state[link]} != @(none|directory) ]]; then
+    text=$(link_text current) || fail read current
+    send link_text "$text"
+  fi
+  if has_intent; then
+    text=$(find_record "${journal[intent_op]}" intent) || fail read journal.jsonl
+    send intent "$text"
+  fi
+  if state_is uninitialised; then
+    evidence_suffices "$evidence" || send needs_generation true
+    ! ever_published || send published true
+    return
+  fi
+  for mode in finish restore keep; do
+    ! mode_applies $mode || send choice $mode
+  done
+}
+
+# What the HTTP check compares with: the live release's marker, text and page, and those of the release before.
+send_check_facts() {
+  local live=${state[live]} replaced=${journal_past[0]-} marker text
+  has page || return 0
+  [[ $live ]] || return 0
+  if [[ $replaced ]]; then
+    read_line text ".pawl/meta/$replaced.meta/check-body"
+    send previous_check_body "$text"
+    send_page_hash previous_page "$replaced"
+  fi
+  read_line text ".pawl/meta/$live.meta/check-body"
+  send check_body "$text"
+  send_page_hash page "$live"
+  [[ ${journal[last]} == publish ]] || send returned true
+  read_marker marker "$live"
+  [[ $marker ]] || return 0
+  marker_body text "$live" "$marker"
+  send marker "${marker##*/}" marker_body "$text"
+}
+
+send_page_hash() {
+  local key=$1 release=$2 web_root page sum
+  find_web_root web_root "$release"
+  page=$web_root/${request[page]}
+  [[ -f $page && -r $page ]] || return 0
+  sum=$(hash_input <"$page") || fail read "$page"
+  send "$key" "$sum"
+}
+
+send_front_page() {
+  local page
+  find_front_page page "${state[live]}"
+  send front_page "$page"
+}
+
+# For a dry run: what is live now, and what would be.
+send_manifests() {
+  local release=${decision[release]}
+  [[ -z ${state[live]} ]] || send_output before manifest_of "${state[live]}"
+  [[ -z $release || ! -d releases/$release ]] || send_output after manifest_of "$release"
+}

@@ -1,0 +1,144 @@
+# shellcheck shell=bash
+# The journal. Each record ends with the state that results, so only the last whole line is ever needed.
+
+readonly names_pattern='[A-Za-z0-9._",-]*'
+readonly after_pattern='^\{"generation":([0-9]+),"live":"('$names_pattern')","last":"([a-z-]*)","past":\[('$names_pattern')\],"undone":\[('$names_pattern')\],"intent":(null|\{"op":"([0-9a-f]+)","kind":"([a-z-]+)","release":"('$names_pattern')","generation":([0-9]+)\})\}\}'
+# How a record ends, if it has a state and is not torn. For grep -E.
+readonly ending_pattern='"intent":(null|\{[^}]*\})\}\}'
+
+# The last record's state. `known` is empty if there is none, and `last` is the kind of the last switch.
+declare -A journal=()
+# The releases that have been live, latest first, and those of them that were rolled back.
+journal_past=() journal_undone=()
+
+forget_journal() {
+  journal=([known]='' [torn]='' [generation]=0 [live]='' [last]='')
+  journal_past=() journal_undone=()
+  close_intent
+}
+
+read_journal() {
+  local lines=() index line
+  forget_journal
+  [[ -s journal.jsonl ]] || return 0
+  last_lines 4 journal.jsonl | mapfile lines || fail read journal.jsonl
+  [[ ${lines[-1]} == *$'\n' ]] || journal[torn]=true
+  for ((index = ${#lines[@]} - 1; index >= 0; index--)); do
+    parse_record "${lines[index]}" && return 0
+  done
+  line=$(filter_lines -E "$ending_pattern" journal.jsonl | last_lines 1) || fail read journal.jsonl
+  parse_record "$line" || true
+}
+
+parse_record() {
+  local line=$1
+  [[ ${line##*,\"after\":} =~ $after_pattern ]] || return 1
+  local found=("${BASH_REMATCH[@]}")
+  [[ ${found[1]} =~ ^$number_pattern$ && ${found[10]:-0} =~ ^$number_pattern$ ]] || return 1
+  journal+=([known]=true [generation]=${found[1]} [live]=${found[2]} [last]=${found[3]})
+  # shellcheck disable=SC2206 # names hold no spaces and no glob characters
+  journal_past=(${found[4]//[\",]/ }) journal_undone=(${found[5]//[\",]/ })
+  [[ -z ${found[7]} ]] || open_intent "${found[7]}" "${found[8]}" "${found[9]}" "${found[10]}"
+}
+
+open_intent() {
+  local op=$1 kind=$2 release=$3 generation=$4
+  journal+=([known]=true [intent_op]=$op [intent_kind]=$kind [intent_release]=$release [intent_generation]=$generation)
+}
+
+close_intent() { journal+=([intent_op]='' [intent_kind]='' [intent_release]='' [intent_generation]=0); }
+
+has_intent() { [[ ${journal[intent_op]} ]]; }
+
+is_undone() { [[ " ${journal_undone[*]} " == *" $1 "* ]]; }
+
+is_in_journal() { [[ " ${journal[live]} ${journal_past[*]} " == *" $1 "* ]]; }
+
+add_to_past() {
+  local release=$1 life=$2
+  journal_past+=("$release")
+  [[ $life != undone ]] || journal_undone+=("$release")
+}
+
+# The state once the open intent is complete.
+complete_intent() {
+  local kind=${journal[intent_kind]} live=${journal[intent_release]} release in_gap=''
+  local before=("${journal[live]}" "${journal_past[@]}") undone=" ${journal_undone[*]} "
+  journal[generation]=${journal[intent_generation]}
+  close_intent
+  [[ $live != "${journal[live]}" || $kind == restore ]] || return 0
+  [[ $kind != rollback* ]] || undone+="${journal[live]} "
+  journal+=([live]=$live [last]=$kind)
+  journal_past=() journal_undone=()
+  for release in "${before[@]}"; do
+    [[ $release && $release != "$live" ]] || continue
+    if [[ $undone == *" $release "* ]]; then
+      [[ ! -d releases/$release ]] || add_to_past "$release" undone
+    elif [[ -d releases/$release ]]; then
+      in_gap=''
+      add_to_past "$release" live
+    elif [[ -z $in_gap ]]; then
+      # One name stands for each run of removed releases, so that a rollback never jumps the gap unasked.
+      in_gap=true
+      add_to_past "$release" live
+    fi
+  done
+}
+
+# Appends a record of this request and its decision, with the state as `journal` now has it.
+append_record() {
+  local event=$1 record now key
+  printf -v now '%(%FT%TZ)T' -1
+  record="{\"format\":$root_format,\"time\":\"$now\",\"op\":\"${request[op]}\",\"event\":\"$event\",\"command\":\"${request[command]}\""
+  [[ $event != result ]] || record+=",\"outcome\":\"${decision[outcome]}\""
+  for key in cause previous release; do
+    [[ -z ${decision[$key]} ]] || record+=",\"$key\":\"${decision[$key]}\""
+  done
+  ! has pipeline || record+=",\"pipeline_id\":${request[pipeline]}"
+  for key in mode expect; do
+    ! has $key || record+=",\"$key\":\"${request[$key]}\""
+  done
+  # "skipped" comes with the request, and means nothing on a rejection.
+  if has check && outcome_is accepted rolled-back already-live 'done'; then record+=",\"check\":\"${request[check]}\""; fi
+  for key in project stream who reason commit problem allow_damaged; do
+    ! has $key || record+=",\"$key\":${request[$key]}"
+  done
+  ensure_file journal.jsonl
+  add_state record
+  printf '%s%s}\n' "${journal[torn]:+$'\n'}" "$record" >>journal.jsonl || fail write journal.jsonl
+  journal[torn]=''
+}
+
+add_state() {
+  local -n line_so_far=$1
+  local past undone intent=null
+  if [[ -z ${journal[known]} ]]; then
+    line_so_far+=',"after":null'
+    return
+  fi
+  join_names past "${journal_past[@]}"
+  join_names undone "${journal_undone[@]}"
+  if has_intent; then
+    printf -v intent '{"op":"%s","kind":"%s","release":"%s","generation":%s}' \
+      "${journal[intent_op]}" "${journal[intent_kind]}" "${journal[intent_release]}" "${journal[intent_generation]}"
+  fi
+  line_so_far+=",\"after\":{\"generation\":${journal[generation]},\"live\":\"${journal[live]}\",\"last\":\"${journal[last]}\""
+  line_so_far+=",\"past\":[$past],\"undone\":[$undone],\"intent\":$intent}"
+}
+
+# join_names VARIABLE NAME…
+join_names() {
+  local variable=$1 list=''
+  (($# == 1)) || printf -v list '"%s",' "${@:2}"
+  printf -v "$variable" %s "${list%,}"
+}
+
+flush_journal() { flush_files journal.jsonl "$@" || fail write journal.jsonl; }
+
+# Prints the last whole record of an operation among the given events. It scans, so it is never called under the lock.
+find_record() {
+  local op=$1 events=$2
+  [[ -f journal.jsonl ]] || return 0
+  filter_lines -F -- "\"op\":\"$op\",\"event\"" journal.jsonl |
+    filter_lines -E "\"event\":\"($events)\".*(\"after\":null\}|$ending_pattern)" | last_lines 1
+}

@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# The lock. Nothing is sent to the client while it is held.
+
+lock_descriptor=''
+
+# Takes the lock for a request. A client that has gone by then gets nothing done.
+lock() {
+  local started=$SECONDS patience=${request[lock_timeout]-} left
+  need lock_timeout
+  await_probe
+  # Where pawl has never written, there is nothing to guard, and no file is left behind.
+  has_root || return 0
+  if may_write && has_state_directory; then ensure_file deploy.lock; fi
+  [[ -e deploy.lock ]] || return 0
+  # The lock is kept only if it comes right after the client was seen to be there.
+  until require_client && try_lock 0.1; do
+    left=$((patience - (SECONDS - started)))
+    ((patience > 0 && left >= 0)) || report_busy
+    await_flock $((left < 1 ? 1 : left < 5 ? left : 5)) deploy.lock || (($? == 75)) || fail write deploy.lock
+  done
+  ! may_write || name_holder
+}
+
+require_client() { announce lock || fail cancelled; }
+
+# Returns 1 if the lock was not free in time.
+try_lock() {
+  local seconds=$1 status=0
+  exec {lock_descriptor}<deploy.lock || fail write deploy.lock
+  take_flock "$seconds" "$lock_descriptor" || status=$?
+  if ((status != 0)); then
+    close_lock
+    ((status == 75)) || fail write deploy.lock
+    return 1
+  fi
+  # A cancelled job signals every process, and the locked section must still end.
+  trap '' HUP INT TERM
+}
+
+unlock() {
+  [[ $lock_descriptor ]] || return 0
+  if may_write && [[ -s .pawl/holder ]]; then : 2>/dev/null >.pawl/holder; fi
+  close_lock
+  trap : HUP
+  trap - INT TERM
+}
+
+# No process that outlives the locked section is started in it, so closing frees the lock.
+close_lock() {
+  exec {lock_descriptor}<&-
+  lock_descriptor=''
+}
+
+# For a request that only looks: waits for a switch that is under way.
+observe_at_rest() {
+  lock
+  observe
+  unlock
+}
+
+name_holder() {
+  has_state_directory || return 0
+  reclaim_file .pawl/holder
+  printf '%s\n' $$ "${request[command]} ${request[pipeline]-}" "${request[who]-}" 2>/dev/null >.pawl/holder
+}
+
+report_busy() {
+  local lines=()
+  [[ ! -f .pawl/holder ]] || mapfile -t lines <.pawl/holder
+  if ((${#lines[@]} == 3)) && [[ -d /proc/${lines[0]} ]]; then
+    send holder_pid "${lines[0]}" holder "${lines[1]}" holder_who "${lines[2]}"
+  fi
+  abort busy lock
+}

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# The locked section: every change to `current`, the generation, the binding or the freeze passes through here.
+
+# The basis of the decision that the slow work was last done for, and the cause for refusing that it found.
+declare -A prepared=([basis]='' [objection]='')
+
+# Returns 1, having changed nothing, if the slow work must first be done for what the rules now choose.
+locked_section() {
+  local rules=$1
+  lock
+  observe
+  apply_rules "$rules"
+  if needs_preparing; then
+    unlock
+    return 1
+  fi
+  if is_to_be_committed; then
+    write_intent
+    write_counter
+    write_link
+    write_settings
+    read_back
+    write_result
+  else
+    record_decision
+  fi
+  unlock
+}
+
+# settle RULES [PREPARE]: decides the request and carries it out. Returns 0 if it was admitted.
+# PREPARE is the slow work, such as hashing and hooks. It runs without the lock, for rules that name a basis.
+settle() {
+  local rules=$1 prepare=${2-}
+  has dry_run || need op
+  prepared=([basis]='' [objection]='')
+  [[ -z $prepare ]] || apply_rules "$rules"
+  while :; do
+    if needs_preparing; then
+      prepared=([basis]=${decision[basis]} [objection]='')
+      "$prepare" || return
+    fi
+    locked_section "$rules" && break
+  done
+  decided admitted
+}
+
+apply_rules() {
+  local rules=$1
+  clear_decision
+  if has_root && [[ -e .pawl/cancelled/${request[op]-none} ]]; then fail cancelled; fi
+  "$rules" || return 0
+  if has_objection && ! needs_preparing; then verdict refused "${prepared[objection]}"; fi
+}
+
+needs_preparing() { decided admitted && [[ ${decision[basis]} != "${prepared[basis]}" ]]; }
+
+object() { prepared[objection]=$1; }
+
+has_objection() { [[ ${prepared[objection]} ]]; }

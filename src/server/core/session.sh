@@ -1,0 +1,42 @@
+# shellcheck shell=bash
+# The start of a session.
+
+# The build puts the script's hash here, so that the client can tell an installed script from its own.
+readonly script_id=unbuilt
+session_restricted=''
+
+# With an argument this is the installed script of a restricted key, and the argument is its root.
+greet() {
+  # A handler, unlike an ignored signal, is not passed on to hooks.
+  trap : HUP PIPE
+  trap remove_workspace EXIT
+  [[ ${BASH_EXECUTION_STRING-} ]] || skip_clients_script "$@"
+  read_request || exit 1
+  need token protocol root
+  use_token "${request[token]}"
+  # What follows this line on stderr is ours, and not a login script's.
+  printf '%s\n' "$wire_token" >&2
+  send hello "$wire_protocol" script "$script_id"
+  [[ ${request[protocol]} == "$wire_protocol" ]] || fail version "$wire_protocol"
+  start_probe
+  choose_root "${request[root]}"
+  if is_restricted; then require_own_root "$1"; fi
+}
+
+skip_clients_script() {
+  local length
+  if (($# != 1)) || ! read -r -n 12 -t 30 length || [[ ! $length =~ ^[0-9]{1,6}$ ]]; then
+    echo 'This key only runs pawl, as command="SCRIPT ROOT" in authorized_keys.' >&2
+    exit 2
+  fi
+  session_restricted=true
+  read -r -N "$length" -t 30 _
+}
+
+is_restricted() { [[ $session_restricted ]]; }
+
+require_own_root() {
+  local given=$1 own
+  own=$(server_path "$given") || fail root "$given"
+  [[ $root_path == "$own" ]] || abort refused other-root
+}

@@ -1,0 +1,69 @@
+# shellcheck shell=bash
+# The wire. A reply is frames of "TOKEN key length\n" and that many bytes, the last one named "end".
+
+readonly wire_protocol=2
+# How many seconds the client may stay silent.
+readonly wire_patience=3600
+wire_token=pawl
+
+use_token() { wire_token=$1; }
+
+# send KEY VALUE [KEY VALUE]…: empty values are left out. Fails if the client has gone.
+send() {
+  local frames=''
+  while (($#)); do
+    [[ -z $2 ]] || frames+="$wire_token $1 ${#2}"$'\n'$2
+    shift 2
+  done
+  printf '%s' "$frames" 2>/dev/null
+}
+
+send_each() {
+  local key=$1 value
+  for value in "${@:2}"; do send "$key" "$value"; done
+}
+
+send_file() {
+  local key=$1 file=$2 size
+  [[ -s $file && -r $file ]] || return 0
+  size=$(size_of_file "$file") || fail read "$file"
+  printf '%s %s %s\n' "$wire_token" "$key" "$size"
+  # Half a frame cannot be followed by a reply.
+  copy_bytes "$size" <"$file" || exit 1
+}
+
+# send_output KEY COMMAND…: for output that may be long or hold NULs.
+send_output() {
+  local key=$1 packed
+  packed=$("${@:2}" | compress | as_text) || fail read "$key"
+  send "$key" "$packed"
+}
+
+# Something for the job's log, which the client shows at once.
+note() {
+  local kind=$1 subject=$2
+  send note "$kind $subject"
+}
+
+# announce STEP [BYTES ENTRIES]: tells the client what the next silence is for, and how much work that is.
+announce() { send step "$*"; }
+
+end_reply() { printf '%s end 0\n' "$wire_token" 2>/dev/null; }
+
+# Copies chunks ("length\n" and that many bytes, until a length of 0) from the client to stdout.
+read_chunks() {
+  local length
+  while read -r -n 12 -t "$wire_patience" length && [[ $length =~ ^[0-9]{1,9}$ ]]; do
+    [[ $length != 0 ]] || return 0
+    copy_bytes "$length" || return
+  done
+  return 1
+}
+
+# The name of a codec on a line, and then chunks.
+read_compressed() {
+  local codec
+  read -r -n 12 -t "$wire_patience" codec || return
+  [[ $codec == @(gzip|zstd) ]] || return
+  read_chunks | decompress "$codec"
+}

@@ -1,0 +1,46 @@
+# shellcheck shell=bash
+# Sites that pawl did not publish.
+
+# Copies the directory of `init --adopt` into the workspace.
+# The copy may lose its group, so what a group could read becomes readable by all. What was private stays so.
+copy_old_site() {
+  local old links path target
+  old=$(server_path "${request[adopt]}") || return
+  announce assemble unknown
+  open_tree_workspace
+  copy_tree "$old" "$workspace_tree" || return
+  set_mode 755 "$workspace_tree" || return
+  walk "$workspace_tree" ! -type l -perm /044 -print0 | set_mode_listed u=rwX,go=rX || return
+  # A link that leaves the directory must lead to the same place from the copy.
+  walk "$workspace_tree" -type l -printf '%P\0' | mapfile -d '' links || return
+  for path in "${links[@]}"; do
+    target=$(resolve_path "$old/$path") || return
+    [[ $target/ == "$old"/* ]] || make_link "$target" "$workspace_tree/$path" || return
+  done
+  flush_disks "$workspace_tree"
+}
+
+# Under the lock. A site that lives outside releases/ gets a name there by a link, so that a rollback can return to it.
+name_adopted_release() {
+  local how=$1 path=releases/$2 site
+  make_directories_once releases || fail write releases
+  if [[ $how == copy ]]; then
+    rename "$workspace_tree" "$path" || fail write "$path"
+  else
+    site=$(resolve_path current) || fail read current
+    with_inode make_relative_link "$site" "$path" || fail write "$path"
+  fi
+  flush_directory releases || fail write "$path"
+}
+
+# New files must not get a time that the site's present files have.
+start_clock() {
+  local site=${workspace_tree:-current/} now times time last
+  [[ -d $site && ! -s .pawl/clock ]] || return 0
+  printf -v now '%(%s)T' -1
+  allow_status_1 walk "$site" -newermt "@$now" ! -newermt "@$((now + clock_tolerance))" -printf '%Ts\n' 2>/dev/null |
+    mapfile -t times || fail read "$site"
+  last=$now
+  for time in "${times[@]}"; do last=$((time > last ? time : last)); done
+  printf '%s\n' "$last" >.pawl/clock || fail write .pawl/clock
+}

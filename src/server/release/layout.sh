@@ -1,0 +1,61 @@
+# shellcheck shell=bash
+# What pawl adds to a build in the workspace: links to shared paths, writable directories and the marker.
+
+add_layout() {
+  local stamp=$1 meta=$workspace_path/meta path
+  : >"$workspace_path/added" || fail upload
+  : >"$meta/kept" || fail upload
+  for path in "${request_shared[@]}"; do link_shared "$path"; done
+  for path in "${request_writable[@]}"; do make_writable "$path"; done
+  add_marker "$stamp"
+  sorted "$workspace_path/added" >"$meta/added" || fail upload
+  [[ ! -s $meta/gone ]] || sorted -o "$meta/gone" "$meta/gone" || fail upload
+  describe_layout >"$meta/layout" || fail upload
+  finish_tree
+}
+
+# The last steps for a tree in the workspace, new or cloned.
+finish_tree() {
+  local meta=$workspace_path/meta id
+  ! has assets_from || carry_assets
+  open_writable "$workspace_tree" "$meta"
+  random_hex id
+  printf '%s\n' "${id:0:8}" >"$meta/id" || fail upload
+  seal "$meta" || fail upload
+}
+
+describe_layout() { printf '%s\n' "${request[web_root]-}" "${request_shared[@]%/}"; }
+
+# A click that names no layout takes the one that was staged.
+has_requested_layout() {
+  local meta=.pawl/meta/$1.meta writable staged='' wanted
+  read_writable writable "$meta"
+  ! has writable || [[ ${request_writable[*]} == "${writable[*]}" ]] || return
+  has web_root || has shared || return 0
+  IFS= read -r -d '' staged <"$meta/layout"
+  printf -v wanted '%s\n' "${request[web_root]-}" "${request_shared[@]%/}"
+  [[ $staged == "$wanted" ]]
+}
+
+add_marker() {
+  local stamp=$1 web_root=.${request[web_root]:+/${request[web_root]}} token marker body
+  random_hex token
+  marker=$web_root/pawl-$token.txt
+  [[ -d $workspace_tree/$web_root ]] || abort invalid web-root "$web_root"
+  is_vacant "$marker" || abort invalid web-root "$web_root"
+  marker_body body "${decision[release]}" "$marker"
+  printf '%s\n' "$body" >"$workspace_tree/$marker" || fail upload
+  printf %s "$marker" >"$workspace_path/meta/marker" || fail upload
+  set_mode 644 "$workspace_tree/$marker" || fail upload
+  printf '%s\0' "$workspace_tree/$marker" | set_time_listed "$stamp" || fail upload
+  inside "$workspace_tree" hash_named "$marker" >>"$workspace_path/added" || fail upload
+}
+
+# Whether the ./path is free in the tree, with nothing but real directories above it.
+is_vacant() {
+  local path=$1 tree=$workspace_tree
+  [[ ! -e $tree/$path && ! -L $tree/$path ]] || return
+  while path=${path%/*} && [[ $path != . ]]; do
+    [[ ! -L $tree/$path && (-d $tree/$path || ! -e $tree/$path) ]] || return
+  done
+}

@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# What makes it safe for a hook to write into a release: inodes of its own before, and a record of what it wrote after.
+
+# Replaces each published file that has another name by a copy. Visitors get the same file at every moment.
+unshare_inodes() {
+  local release=$1 tree=$PWD/releases/$1 meta=$PWD/.pawl/meta/$1.meta shared
+  has_passport "$release" || return 0
+  [[ -r $tree && -x $tree ]] || return 0
+  shared=$(inside "$tree" walk_readable -type f -links +1 -printf . -quit) || return
+  [[ $shared ]] || return 0
+  announce_work assemble "$release"
+  try_workspace || return
+  open_tree_workspace
+  replace_by_copies "$tree" "$meta"
+  local status=$?
+  remove_workspace
+  return $status
+}
+
+replace_by_copies() {
+  local tree=$1 meta=$2 list=$workspace_path/shared directories directory
+  inside "$tree" walk_readable -type f -links +1 -print0 | sorted | also_in files_of placed_records "$meta" >"$list" || return
+  make_directories "$workspace_tree" || return
+  list_parents <"$list" | mapfile -d '' directories || return
+  ((${#directories[@]})) || return 0
+  printf '%s\0' "${directories[@]}" | inside "$workspace_tree" make_listed_directories || return
+  inside "$tree" duplicate_listed "$workspace_tree" <"$list" || return
+  flush_disks "$workspace_tree" || return
+  for directory in "${directories[@]}"; do
+    walk "$workspace_tree/$directory" -maxdepth 1 -type f -print0 | move_listed_into "$tree/$directory" || return
+  done
+}
+
+# Before the hook's first run for a release: what is there already is not the hook's.
+note_strays() {
+  local release=$1 meta=$PWD/.pawl/meta/$1.meta
+  open_workspace
+  : >"$workspace_path/strays" || fail write .pawl/uploads
+  ! was_just_installed "$release" || return 0
+  ((${#inspection_strays[@]})) || return 0
+  inside "releases/$release" tree_records "$meta" | not_in known_records "$meta" >"$workspace_path/strays" ||
+    fail inspect "$release"
+}
+
+# After it: whatever differs from what pawl placed is the release's own.
+record_own_files() {
+  local release=$1 meta=$PWD/.pawl/meta/$1.meta now=$workspace_path/now
+  [[ -w $meta ]] || return 0
+  open_writable "releases/$release" "$meta"
+  # The hook may have written within the seals' own tick, so they are not trusted.
+  remove_files "$meta/directory-seal" || fail write "$meta"
+  inspect_release "$release" changed || fail inspect "$release"
+  if ! found_anything && [[ ! -s $meta/own ]]; then
+    seal_directories "$meta"
+    return 0
+  fi
+  seal "$workspace_path" || fail write "$meta"
+  seal_directories "$workspace_path" || fail write "$meta"
+  inside "releases/$release" tree_records "$meta" >"$now" || fail inspect "$release"
+  not_in placed_records "$meta" <"$now" | not_in print_files "$workspace_path/strays" >"$workspace_path/own" || fail write "$meta"
+  list_gone "$meta" "$now" >"$workspace_path/gone" || fail write "$meta"
+  # Once it is live, by another job, what appears in it is the site's.
+  ! was_ever_live "$release" || return 0
+  [[ ! current -ef releases/$release ]] || return 0
+  flush_files "$workspace_path"/{own,gone} || fail write "$meta"
+  move_into "$meta" "$workspace_path"/{own,gone,seal,directory-seal} || fail write "$meta"
+  flush_directory "$meta" || fail write "$meta"
+}
+
+# All but the writable paths.
+tree_records() {
+  local meta=$1 writable below
+  read_writable writable "$meta"
+  pattern_below below "${writable[@]}"
+  compose_records hash_files_except "^$below" | filter -v -E "^.{66}$below"
+}
+
+hash_files_except() { list_files | filter -v -E "$1" | hash_listed; }
+
+list_gone() {
+  local meta=$1 now=$2 writable below
+  read_writable writable "$meta"
+  pattern_below below "${writable[@]}"
+  placed_records "$meta" | not_in print_files "$now" | filter -v -E "^.{66}$below"
+}

@@ -1,0 +1,132 @@
+# shellcheck shell=bash
+# Builds a release from an upload and from the files of a base release. Nothing that the client says is believed:
+# archives go into empty private directories, and the manifest is computed here.
+
+# Leaves the verified release in the workspace, on disk. Returns 1 if the client must plan again.
+receive_release() {
+  local stamp home=$PWD
+  need digest
+  may_write || fail protocol upload
+  has_state_directory || fail protocol upload
+  make_room
+  open_tree_workspace
+  make_directories "$workspace_path"/{plan,meta} "$workspace_tree" || fail upload
+  next_stamp stamp
+  cd "$workspace_path" || fail upload
+  receive_tree "$stamp"
+  local status=$?
+  cd "$home" || fail upload
+  ((status == 0)) || return
+  describe_release
+  add_layout "$stamp"
+  unpin_releases
+  announce flush "${request[bytes]-unknown}" "${request[entries]-}"
+  flush_disks "$workspace_path" "$workspace_tree" || fail upload
+}
+
+receive_tree() {
+  local stamp=$1 digest
+  ! has assets_from || read_compressed >assets || fail upload
+  announce assemble "${request[bytes]-unknown}" "${request[entries]-}"
+  read_compressed | unpack_into plan || fail upload
+  vet_plan || abort invalid archive
+  select_from_base || decline_plan || return
+  unpack_content
+  vet_tree || abort invalid archive
+  receive_blocks >meta/blocks || fail upload
+  assemble "$stamp"
+  digest=$(hash_input <meta/manifest) || fail upload
+  [[ $digest == "${request[digest]}" ]] || abort invalid digest "${base[name]}"
+}
+
+unpack_content() {
+  local base_failed=3
+  { follow_recipes || exit $base_failed; read_compressed || exit 1; } | unpack_into "$workspace_tree" && return
+  ((PIPESTATUS[0] != base_failed)) || abort failed base-altered "${base[name]}"
+  fail upload
+}
+
+# Files of the base were altered after the client was offered them.
+decline_plan() {
+  ((${#base_unusable[@]})) || abort invalid archive
+  read_compressed >/dev/null || fail upload
+  receive_blocks >/dev/null || fail upload
+  send_unusable
+  verdict failed base-altered "${base[name]}"
+}
+
+# The signatures that let the next upload be a patch. Only the client reads them.
+receive_blocks() {
+  has blocks || return 0
+  if [[ ${request[blocks]} == more ]] && has_base && [[ -r ${base[meta]}/blocks ]]; then
+    print_files "${base[meta]}/blocks" || return
+  fi
+  read_chunks
+}
+
+# Hashes what was received, takes over what is reused, and writes the manifest. The disk is kept busy meanwhile.
+assemble() {
+  local stamp=$1 hashing reusing rehashing
+  inside "$workspace_tree" hash_listed <received >hashed &
+  hashing=$!
+  : >edited || fail upload
+  : >reused-at || fail upload
+  if [[ -s reused ]]; then
+    # A file that is both sent and reused would be stamped in every release that shares it.
+    sorted received | also_in print_files reused-paths >forbidden || fail upload
+    [[ ! -s forbidden ]] || abort invalid archive
+    { reuse_files && : >reused-at; } &
+    reusing=$!
+  fi
+  inside "$workspace_tree" set_time_listed "$stamp" <received || fail upload
+  flush_disks "$workspace_tree" || fail upload
+  [[ ! -s reused ]] || wait "$reusing" || abort failed base-altered "${base[name]}"
+  wait $hashing || fail upload
+  list_edited_since_reuse >>edited &
+  rehashing=$!
+  inside "$workspace_tree" compose_records print_files "$PWD"/{reused,hashed} >meta/manifest || fail upload
+  wait $rehashing || fail upload
+  [[ ! -s edited ]] || abort failed base-altered "${base[name]}"
+}
+
+# A linked file still changes with the base's.
+list_edited_since_reuse() {
+  [[ -s reused ]] || return 0
+  inside "$workspace_tree" list_suspects -cnewer "$PWD/reused-at" | rehash_reused "$workspace_tree"
+}
+
+# Each upload has a second of its own, so that a web server's validators differ for every version of a file.
+next_stamp() {
+  local variable=$1 last=0 now clock
+  exec {clock}<.pawl/uploads || fail write .pawl/clock
+  take_flock "$wire_patience" "$clock" || fail write .pawl/clock
+  read_number last .pawl/clock
+  printf -v now '%(%s)T' -1
+  # A last time that is far ahead comes from a clock that was wrong.
+  ((now > last || last > now + clock_tolerance)) || now=$((last + 1))
+  reclaim_file .pawl/clock
+  printf '%s\n' "$now" >.pawl/clock || fail write .pawl/clock
+  exec {clock}<&-
+  printf -v "$variable" %s "$now"
+}
+
+describe_release() {
+  local meta=$workspace_path/meta key head rest=''
+  for key in commit ref tag pipeline_url; do
+    ! has $key || rest+=",\"$key\":${request[$key]}"
+  done
+  passport_head head "${decision[release]}"
+  compress <"$meta/manifest" >"$meta/manifest.gz" || fail upload
+  printf '%s%s"%s}\n' "$head" "${request[digest]}" "$rest" >"$meta/passport.json" || fail upload
+  printf 'staged\n' >"$meta/life" || fail upload
+  ! has bytes || printf '%s %s\n' "${request[bytes]}" "${request[entries]-}" >"$meta/size" || fail upload
+  ! has may_lose || printf '%s\n' "${request[may_lose]}" >"$meta/may-lose" || fail upload
+  ! has check_body || printf '%s\n' "${request[check_body]}" >"$meta/check-body" || fail upload
+}
+
+# random_hex VARIABLE: 32 digits.
+random_hex() {
+  local variable=$1 uuid
+  read -r uuid </proc/sys/kernel/random/uuid || fail read /proc/sys/kernel/random/uuid
+  printf -v "$variable" %s "${uuid//-/}"
+}

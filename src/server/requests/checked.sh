@@ -1,0 +1,11 @@
+# shellcheck shell=bash
+# checked: the record of an HTTP check.
+
+serve_checked() {
+  need op release check
+  lock
+  observe
+  admit 'done' release "${request[release]}"
+  [[ ! -f journal.jsonl ]] || append_record check
+  unlock
+}

@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+
+serve_history() {
+  require_own_binding || return 0
+  admit 'done'
+  [[ ! -f journal.jsonl ]] || send_output journal last_lines "${request[limit]-+1}" journal.jsonl
+}

@@ -1,0 +1,27 @@
+# shellcheck shell=bash
+# init: binds the root and sets its generation.
+
+serve_init() {
+  apply_rules admit_init
+  # An initialised root is left as it is, and a request that fails leaves none of pawl's files behind.
+  if ! decided admitted; then
+    ! outcome_is 'done' || return 0
+    has_state_directory || return 0
+  fi
+  settle admit_init make_root
+}
+
+make_root() {
+  await_probe
+  make_directories "$root_path"/{.pawl/meta,releases} || fail root "$root_path"
+  enter_root
+  if [[ ${state[link]} == none ]]; then
+    # A root made under umask 077 would hide the site from the web server.
+    { walk . -maxdepth 0 -perm 700 -print0 && walk releases -maxdepth 0 -perm 700 -print0; } | set_mode_listed 755 ||
+      fail root "$root_path"
+    ! has adopt || copy_old_site || fail adopt "${request[adopt]}"
+  fi
+  start_clock
+  announce flush unknown
+  flush_disks . || fail write .
+}

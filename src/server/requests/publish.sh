@@ -1,0 +1,77 @@
+# shellcheck shell=bash
+# stage and publish.
+
+serve_stage() {
+  take_upload || return 0
+  settle admit_stage
+}
+
+serve_publish() {
+  take_upload || return 0
+  if has commit && is_barred "${request[commit]}"; then send barred true; fi
+  settle admit_publish prepare_publish
+  outcome_is accepted already-live || return 0
+  send_front_page
+  after_switch
+}
+
+# Returns 1 if the client must plan again.
+take_upload() {
+  need pipeline keep
+  ((request[pipeline] > 0)) || fail protocol pipeline
+  require_fit_hooks
+  if has upload; then
+    need digest
+    require_shared_files
+    name_candidate
+    receive_release || return
+    offer_release
+  elif has assets_from; then
+    may_write || fail protocol assets_from
+    has_state_directory || fail protocol assets_from
+    open_tree_workspace
+    read_compressed >"$workspace_path/assets" || fail assets
+  fi
+}
+
+# Returns 1 if the client must first pick the assets of the release that is live now.
+prepare_publish() {
+  local release=${decision[release]}
+  if is_unsent; then
+    require_shared_files
+    return 0
+  fi
+  pin_release "$release"
+  has_requested_layout "$release" || object layout
+  has_objection || was_just_installed "$release" || object_if_altered "$release" changed
+  has_objection || require_front_page || return 0
+  ! has_objection || return 0
+  ! has dry_run || return 0
+  if has keep_assets && [[ ${state[live]} ]] && ! has_assets_of_live "$release"; then
+    renew_assets "$release"
+    return
+  fi
+  store_check_body "$release"
+  before_switch
+}
+
+# The clone is another upload, so the rules will have it prepared in its turn.
+renew_assets() {
+  local release=$1
+  if has upload || [[ ${request[assets_from]-} != "${state[live]}" ]]; then
+    send_keepable
+    verdict failed assets-outdated || return
+  fi
+  clone_with_assets "$release"
+  offer_release
+}
+
+# The click may name another text than was staged.
+store_check_body() {
+  local file=.pawl/meta/$1.meta/check-body stored
+  read_line stored "$file"
+  has check_body || return 0
+  [[ $stored != "${request[check_body]}" ]] || return 0
+  printf '%s\n' "${request[check_body]}" >"$file" || fail write "$file"
+  flush_disks "$file" || fail write "$file"
+}

@@ -1,0 +1,37 @@
+# shellcheck shell=bash
+# resolve: after a lost reply. Once the id is cancelled and the lock has been free, the journal has the whole truth about it.
+
+readonly result_pattern='"event":"result","command":"([a-z]+)","outcome":"([a-z-]+)"(,"cause":"([a-z-]+)")?(,"previous":"([^"]+)")?(,"release":"([^"]+)")?'
+
+serve_resolve() {
+  local record
+  need op
+  ! has_state_directory || cancel_operation
+  observe_at_rest
+  record=$(find_record "${request[op]}" 'intent|result') || fail read journal.jsonl
+  if [[ $record =~ $result_pattern ]]; then
+    decide outcome "${BASH_REMATCH[2]}" cause "${BASH_REMATCH[4]}" previous "${BASH_REMATCH[6]}" release "${BASH_REMATCH[8]}"
+    resume "${BASH_REMATCH[1]}"
+  elif [[ -z $record ]] || state_is uninitialised; then
+    verdict failed cancelled
+  else
+    verdict unknown stopped
+  fi
+}
+
+cancel_operation() {
+  await_probe
+  reclaim_directory .pawl/cancelled
+  make_directories_once .pawl/cancelled || fail write .pawl/cancelled
+  ensure_file ".pawl/cancelled/${request[op]}"
+}
+
+# Does what the first script may not have lived to do.
+resume() {
+  local command=$1
+  flush_journal
+  [[ $command == @(publish|rollback|recover) && ${decision[release]} == "${state[live]}" ]] || return 0
+  outcome_is accepted rolled-back already-live 'done' || return 0
+  act_for "$command"
+  after_switch
+}

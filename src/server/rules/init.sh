@@ -1,0 +1,125 @@
+# shellcheck shell=bash
+# Who may initialise a root, and what is known of its generation when its state is lost.
+
+admit_init() {
+  local generation kind=init
+  require_uninitialised || return
+  [[ ${state[project]} ]] || has project || verdict invalid no-project || return
+  [[ ${state[link]} != directory ]] || verdict refused current-is-directory || return
+  has_state_directory || require_private_place || return
+  ! has adopt || require_adoptable || return
+  choose_generation generation || return
+  ! intent_is_linked || kind=${journal[intent_kind]}
+  admit 'done' kind "$kind" generation "$generation" recall true basis "init ${state[link]}" \
+    project "${state[project]:-${request[project]-}}" stream "${state[stream]:-${request[stream]-\"production\"}}"
+  choose_first_release
+}
+
+# An init that was cut short is simply done again.
+require_uninitialised() {
+  require_own_binding || return
+  ! state_is uninitialised || return 0
+  if state_is interrupted && [[ ${journal[intent_kind]} == init ]]; then return 0; fi
+  require_settled && verdict 'done' unchanged
+}
+
+# A root holds secrets and the journal, so no web server may serve it.
+require_private_place() {
+  local page path=$root_path
+  for page in "$root_path"/index.{html,htm,php,nginx-debian.html}; do
+    [[ ! -e $page ]] || verdict refused served-root "$page" || return
+  done
+  while [[ $path ]]; do
+    path=${path%/*}
+    [[ ! -f $path/.pawl/format ]] || verdict refused inside-root "${path:-/}" || return
+  done
+}
+
+require_adoptable() {
+  local old
+  old=$(server_path "${request[adopt]}") || fail adopt "${request[adopt]}"
+  ! has_own_site || verdict refused has-current || return
+  if is_restricted; then
+    [[ $old == "$root_path"/* ]] || verdict refused restricted || return
+    [[ ${old#"$root_path"/}/ != @(.pawl|shared|hooks|rescued)/* ]] || verdict refused restricted || return
+  fi
+  [[ -d $old ]] || verdict invalid adopt-missing "$old" || return
+  if [[ $root_path/ == "${old%/}"/* || $old == "$root_path"/@(releases|.pawl) ]]; then
+    verdict invalid adopt-contains-root "$old"
+  fi
+}
+
+choose_generation() {
+  local variable=$1 evidence given=${request[generation]-}
+  weigh_evidence evidence
+  [[ $given ]] || ever_published || given=${request[default_generation]-}
+  if [[ -z $given ]] && ! evidence_suffices "$evidence"; then
+    ! ever_published || verdict refused state-lost || return
+    verdict invalid no-generation || return
+  fi
+  if [[ $given == 0 ]]; then
+    if ((${evidence:-0} > 0)) || ever_published || has_own_site; then verdict refused zero || return; fi
+  fi
+  printf -v "$variable" %s $((${given:-0} > ${evidence:-0} ? ${given:-0} : ${evidence:-0}))
+}
+
+choose_first_release() {
+  if [[ ${state[link]} == elsewhere ]]; then
+    decide_to_adopt link
+    decide leave_link true
+  elif [[ ${state[link]} == none ]] && has adopt; then
+    decide_to_adopt copy
+  else
+    # A dangling or missing link is left for `recover`, which can restore the last release.
+    decide release "${state[live]:-${journal[live]}}" leave_link true
+  fi
+}
+
+decide_to_adopt() {
+  local how=$1 name
+  printf -v name 'adopted-%(%Y%m%d-%H%M%S)T-%s' -1 $RANDOM
+  decide adopt "$how" release "$name"
+}
+
+# The highest pipeline id that is known to have been accepted, or nothing.
+weigh_evidence() {
+  local variable=$1 live=${state[live]} ids=("${state[counter]}") id highest=''
+  [[ -z ${journal[known]} ]] || ids+=("${journal[generation]}" "${journal[intent_generation]}")
+  # Where even the passport is lost, the live release's name still says what must stay out.
+  if is_pawls_release "$live" && ! predates_reset "$live"; then ids+=("${live%-*}"); fi
+  for id in "${ids[@]}"; do
+    if [[ $id ]] && ((id >= ${highest:-0})); then highest=$id; fi
+  done
+  printf -v "$variable" %s "$highest"
+}
+
+evidence_suffices() {
+  local evidence=$1
+  [[ $evidence ]] || return
+  [[ ${state[link]} != none ]] || return 0
+  [[ ${state[link]} != dangling || -z ${journal[known]} ]] || return 0
+  ! link_is_explained || return 0
+  has_passport "${state[live]}" && ! predates_reset "${state[live]}"
+}
+
+ever_published() {
+  local release linked=''
+  has_root || return
+  [[ ! -L current ]] || linked=$(link_text current) || fail read current
+  for release in releases/* "${journal[live]}" "${journal_past[@]}" "${journal[intent_release]}" "$linked"; do
+    release=${release##*/}
+    if [[ -d releases/$release ]]; then
+      ! is_pawls_release "$release" || return 0
+    else
+      # Of a release that is gone, only the name is left to go by.
+      ! is_numbered "$release" || return 0
+    fi
+  done
+  return 1
+}
+
+# A copy that an interrupted `init --adopt` made does not count.
+has_own_site() {
+  [[ ${state[link]} != none ]] || return
+  ! has adopt || [[ ${state[live]} != adopted-* ]]
+}

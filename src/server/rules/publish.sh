@@ -1,0 +1,105 @@
+# shellcheck shell=bash
+# Who may stage and publish. Like all rules, these only decide: each returns 1 with a verdict, or lets the next one speak.
+
+admit_publish() {
+  local upload=''
+  name_candidate
+  require_new_number || return
+  ! has not_head || verdict stale-rejected not-head || return
+  require_consent || return
+  if ! is_unsent; then
+    require_release || return
+    read_upload_id upload "${decision[release]}"
+  fi
+  admit accepted kind publish generation "${request[pipeline]}" \
+    basis "${decision[release]} $upload ${request[keep_assets]:+${state[live]}}"
+  # Only once the release is known to be whole: a page that was deleted on the server is damage.
+  is_unsent || needs_preparing || has_objection || require_front_page
+}
+
+admit_stage() {
+  name_candidate
+  require_new_number || return
+  require_release || return
+  admit 'done'
+}
+
+# Without a digest, the request means the release that this pipeline staged last.
+name_candidate() {
+  local staged
+  if has digest; then
+    decide release "${request[pipeline]}-${request[digest]:0:8}"
+  else
+    find_staged staged
+    decide release "$staged"
+  fi
+}
+
+find_staged() {
+  local variable=$1 path release newest=''
+  for path in "releases/${request[pipeline]}"-*; do
+    release=${path#*/}
+    has_passport "$release" || continue
+    if [[ $release == "${state[live]}" ]] && ((request[pipeline] <= ${state[counter]:-0})); then
+      newest=$release
+      break
+    fi
+    ! is_newer_upload "$release" "$newest" || newest=$release
+  done
+  printf -v "$variable" %s "$newest"
+}
+
+require_settled() {
+  case ${state[name]} in
+    uninitialised) verdict blocked uninitialised ;;
+    foreign) verdict blocked foreign ;;
+    interrupted) verdict blocked interrupted ;;
+  esac
+}
+
+require_initialised() { ! state_is uninitialised || verdict blocked uninitialised; }
+
+# A request that names no project or stream means the root's own.
+require_binding() {
+  local key
+  for key in project stream; do
+    [[ ${request[$key]-${state[$key]}} == "${state[$key]}" ]] || verdict refused binding || return
+  done
+}
+
+# For a request that a root without a binding can answer too.
+require_own_binding() { [[ -z ${state[project]} ]] || require_binding; }
+
+require_new_number() {
+  require_settled || return
+  require_binding || return
+  [[ -z ${state[live]} || ${decision[release]} != "${state[live]}" ]] || verdict already-live retry || return
+  ((request[pipeline] > state[counter])) || verdict stale-rejected number
+}
+
+# What people have said against this publish, unless they have approved it since.
+require_consent() {
+  [[ ${state[approved]} != "${request[pipeline]}" ]] || return 0
+  [[ -z ${state[freeze]} ]] || verdict refused frozen || return
+  if has unattended && has commit && is_barred "${request[commit]}"; then verdict refused rolled-back-commit; fi
+}
+
+require_release() {
+  local release=${decision[release]} passport head
+  [[ $release && -d releases/$release && ! -L releases/$release ]] || verdict refused not-staged || return
+  read_passport passport "$release"
+  passport_head head "$release"
+  [[ $passport == "$head${request[digest]-}"* ]] || verdict refused passport
+}
+
+require_front_page() {
+  local live_page new_page allowed
+  find_front_page live_page "${state[live]}"
+  find_front_page new_page "${decision[release]}"
+  [[ $live_page && -z $new_page ]] || return 0
+  read_line allowed ".pawl/meta/${decision[release]}.meta/may-lose"
+  [[ " $allowed ${request[may_lose]-} " == *" $live_page "* ]] || verdict invalid front-page "$live_page"
+}
+
+# A dry run names a build that it has not sent.
+is_unsent() { has dry_run && has unsent; }

@@ -1,0 +1,48 @@
+# shellcheck shell=bash
+# An operator's decisions about a root that is unsettled, or settled on the wrong number.
+
+admit_recover() {
+  local kind=${request[mode]} release=${state[live]} generation
+  require_initialised || return
+  require_binding || return
+  ! state_is settled || verdict 'done' unchanged || return
+  [[ ${state[link]} != directory ]] || verdict refused current-is-directory || return
+  mode_applies "$kind" || verdict refused mode || return
+  weigh_evidence generation
+  if [[ $kind == restore ]]; then
+    release=${journal[live]}
+  elif [[ $kind == finish ]] || intent_took_effect; then
+    kind=${journal[intent_kind]} release=${journal[intent_release]}
+    [[ $kind != reset ]] || generation=${journal[intent_generation]}
+  fi
+  admit 'done' kind "$kind" release "$release" generation "$generation" recall true basis "$release ${state[live]}"
+  if [[ $kind == keep && ${state[link]} == elsewhere ]]; then
+    decide_to_adopt link
+    decide leave_link true
+  fi
+}
+
+mode_applies() {
+  local mode=$1
+  [[ ${state[link]} != directory ]] || return
+  case $mode in
+    finish) state_is interrupted && [[ -d releases/${journal[intent_release]} ]] ;;
+    restore) state_is foreign && [[ ${journal[live]} && -d releases/${journal[live]} ]] ;;
+    keep) [[ ${state[link]} != dangling ]] || ! mode_applies restore ;;
+    *) false ;;
+  esac
+}
+
+# To keep what an intent has already done is to finish it.
+intent_took_effect() {
+  intent_is_linked || return
+  [[ ${journal[intent_kind]} != reset || ${state[counter]} == "${journal[intent_generation]}" ]]
+}
+
+admit_reset() {
+  ! is_restricted || verdict refused restricted || return
+  require_settled || return
+  [[ ${state[counter]} == "${request[expect_generation]}" ]] || verdict refused other-generation || return
+  admit 'done' kind reset release "${state[live]}" generation "${request[generation]}" \
+    project "${request[project]-${state[project]}}" stream "${request[stream]-${state[stream]}}"
+}
