@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 
@@ -19,8 +19,7 @@ const SETTINGS = {
   Cmd: ["--help"],
 };
 
-/** What tar puts in each layer. The small one is unpacked while Node is still on its way. */
-const LAYERS: string[][] = [["--exclude=./usr/local/bin/node", "."], ["./usr/local/bin/node"]];
+const NODE = "./usr/local/bin/node";
 
 interface Descriptor {
   mediaType: string;
@@ -33,7 +32,7 @@ export async function writeLayout(root: string, layout: string, compression: Com
   mkdirSync(join(layout, "blobs/sha256"), { recursive: true });
   const archives: string[] = [];
   const layers: Descriptor[] = [];
-  for (const selection of LAYERS) {
+  for (const selection of layersOf(root)) {
     const archive = await pack(root, selection);
     archives.push(digestOf(archive));
     layers.push(store(layout, `layer.v1.tar+${compression}`, await compress(archive, compression)));
@@ -46,6 +45,11 @@ export async function writeLayout(root: string, layout: string, compression: Com
   const manifest = store(layout, "manifest.v1+json", JSON.stringify(content));
   writeFileSync(join(layout, "index.json"), JSON.stringify({ schemaVersion: 2, manifests: [manifest] }));
   writeFileSync(join(layout, "oci-layout"), JSON.stringify({ imageLayoutVersion: "1.0.0" }));
+}
+
+/** What tar puts in each layer. Node has one of its own, so that the rest is unpacked while Node is on its way. */
+function layersOf(root: string): string[][] {
+  return existsSync(join(root, NODE)) ? [[`--exclude=${NODE}`, "."], [NODE]] : [["."]];
 }
 
 /** With a fixed order and time, a layer that has not changed keeps its digest, and a runner that has it pulls nothing. */

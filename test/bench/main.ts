@@ -1,14 +1,12 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { installPackages } from "../../scripts/debian.ts";
+import { startRunner } from "./job/runner.ts";
 import { parseOptions, planFor } from "./options.ts";
-import { timeCommands } from "./parts/commands.ts";
-import { prepareImage } from "./parts/image.ts";
-import { timeLock } from "./parts/lock.ts";
-import { timePublishing } from "./parts/publish.ts";
+import { SITE_PARTS } from "./parts/parts.ts";
 import { timeStartUp } from "./parts/start-up.ts";
-import { writeDocs } from "./report/docs.ts";
-import { sections } from "./report/sections.ts";
+import { readPage, writePage } from "./report/page.ts";
+import { fullReport } from "./report/tables.ts";
 import { loadResults, startResults } from "./results.ts";
 import { remove } from "./root.ts";
 import { startServer } from "./server.ts";
@@ -17,48 +15,58 @@ import { SITES } from "./site/sites.ts";
 import { buildPawl } from "./tools/pawl.ts";
 import { installShipit } from "./tools/shipit.ts";
 
+const PACKAGES = ["capistrano", "git", "inotify-tools", "openssh-server", "rsync", "time", "zstd"];
+const CONTAINER_PACKAGES = [
+  "apache2-utils",
+  "docker-registry",
+  "mmdebstrap",
+  "podman",
+  "runc",
+  "skopeo",
+  "unzip",
+  "zip",
+];
+
 const options = parseOptions();
+const page = options.write && readPage();
 const results = loadResults(options.from ?? [await runBenchmark().catch(stop)]);
-console.log(Object.values(sections(results)).filter(Boolean).join("\n\n"));
-if (options.write) writeDocs(results);
+console.log(fullReport(results));
+if (page) writePage(page, results);
 
 async function runBenchmark() {
-  await installPackages(["capistrano", "git", "inotify-tools", "openssh-server", "rsync", "time", "zstd"]);
-  if (options.tools.includes("shipit")) await installShipit();
+  const plans = options.sites.map((site) => planFor(site, options)).filter(({ parts }) => parts.length > 0);
+  const planned = (part) => plans.some(({ parts }) => parts.includes(part));
+  await installPackages([...PACKAGES, ...(planned("job") || planned("memory") ? CONTAINER_PACKAGES : [])]);
   // /tmp may be in memory, where syncing is free.
   const work = mkdtempSync("/var/tmp/pawl-bench-");
   process.on("SIGINT", () => process.exit(130)).on("exit", () => rmSync(work, { recursive: true, force: true }));
-  const log = await startResults();
+  const log = await startResults(options);
+  const programs = { pawl: await buildPawl(work), baseline: options.baseline, shipit: await installShipit() };
   const server = await startServer();
+  let runner = null;
   try {
-    const cli = options.tools.includes("pawl") && (await buildPawl(work));
-    const bench = { work, cli, links: server.links, record: log.record };
-    if (options.parts.includes("start-up")) {
-      await timeStartUp(bench, options.runs ?? 21, { tool: "cli", node: [process.execPath], cli });
-    }
-    const image = options.parts.includes("image") && (await prepareImage(bench));
-    if (image) await timeStartUp(bench, options.runs ?? 5, { tool: "image", ...image });
-    for (const site of options.sites) await runSite(site, { ...bench, image }, log);
+    const bench = { work, programs, links: server.links, record: log.record };
+    if (options.parts.includes("start-up")) await log.step("start-up", () => timeStartUp(bench, options.runs ?? 21));
+    if (planned("job")) runner = await log.step("images", () => startRunner(bench));
+    for (const plan of plans) await runSite({ ...bench, runner, plan }, log);
   } finally {
+    await runner?.stop();
     await server.stop();
     console.error(`Saved as ${log.file}\n`);
   }
   return log.file;
 }
 
-async function runSite(site, shared, log) {
-  const plan = planFor(site, options);
-  if (!Object.values(plan.runs).some(Boolean)) return;
+async function runSite(shared, log) {
+  const { site, parts } = shared.plan;
   const dir = join(shared.work, site);
   mkdirSync(dir);
-  await SITES[site].make(join(dir, "build"));
-  const build = openBuild(join(dir, "build"));
+  const build = openBuild(join(dir, "build"), await SITES[site].make(join(dir, "build")));
   log.describeSite(site, build);
-  const bench = { ...shared, dir, build, plan, record: (row, figures) => log.record({ site, ...row }, figures) };
-  if (plan.runs.relay || plan.runs.direct) await timePublishing(bench);
-  if (plan.runs.commands) await timeCommands(bench);
-  if (plan.runs.image && bench.image) await timeCommands(bench, "image", bench.image.cli);
-  if (plan.runs.lock) await timeLock(bench);
+  for (const part of parts) {
+    const record = (row, figures) => log.record({ site, part, ...row }, figures);
+    await log.step(`${site} ${part}`, () => SITE_PARTS[part].run({ ...shared, dir, build, record }));
+  }
   await remove(dir);
 }
 

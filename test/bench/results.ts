@@ -2,20 +2,27 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { availableParallelism, machine, totalmem } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
-import { CACHE, REPOSITORY } from "./paths.ts";
+import { REPOSITORY, RESULTS } from "./paths.ts";
 
 /** Starts a file of results, which is saved again after each sample. */
-export async function startResults() {
+export async function startResults({ baseline }) {
   const started = new Date();
-  const file = join(CACHE, `${started.toISOString().slice(0, 19).replaceAll(":", "")}.json`);
-  const results = { setup: await describeSetup(), minutes: 0, sites: {}, rows: {} };
+  const file = join(RESULTS, `${started.toISOString().slice(0, 19).replaceAll(":", "")}.json`);
+  const results = { setup: await describeSetup(baseline), minutes: 0, sites: {}, rows: {} };
   const save = () => writeFileSync(file, JSON.stringify({ ...results, minutes: (Date.now() - started) / 60_000 }));
-  mkdirSync(CACHE, { recursive: true });
+  mkdirSync(RESULTS, { recursive: true });
   save();
   return {
     file,
     describeSite(name, { files, bytes }) {
       results.sites[name] = { files, bytes };
+    },
+    /** Runs a step of the benchmark, and says how long it took. */
+    async step(name, action) {
+      const start = Date.now();
+      const result = await action();
+      console.error(`Finished ${name} in ${Math.round((Date.now() - start) / 1000)} s`);
+      return result;
     },
     record(row, { stdout, ...sample }) {
       const key = Object.values(row).join(" ");
@@ -39,7 +46,7 @@ export function loadResults(files) {
 export function summarise({ rows, ...rest }) {
   const summaries = rows.map(({ samples, ...row }) => {
     const all = (field) => samples.map((sample) => sample[field]);
-    const medians = { ms: median(all("ms")), sent: median(all("sent")), amount: median(all("amount")) };
+    const medians = Object.fromEntries(Object.keys(samples[0]).map((field) => [field, median(all(field))]));
     const peaks = { longest: Math.max(...all("ms")), memory: Math.max(...all("memory")) };
     return { ...row, ...medians, ...peaks, runs: samples.length };
   });
@@ -52,7 +59,7 @@ function median(values) {
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
 
-async function describeSetup() {
+async function describeSetup(baseline) {
   const version = async (name, ...command) => {
     const { all } = await execa(command[0], command.slice(1), { all: true });
     return `${name} ${all.match(/\d+(\.\d+)+/)[0]}`;
@@ -65,6 +72,7 @@ async function describeSetup() {
     version("OpenSSH", "ssh", "-V"),
     version("rsync", "rsync", "--version"),
     version("Capistrano", "cap", "--version"),
+    ...(baseline ? [version("the baseline pawl", process.execPath, baseline, "--version")] : []),
   ]);
   return `Commit ${commit}, on ${hardware}, with ${versions.join(", ")}`;
 }

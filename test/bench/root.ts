@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { until } from "../rig/daemon.ts";
@@ -18,29 +18,34 @@ export function countReleases(root) {
 
 /** Waits for pawl's background work and writes out dirty pages, so that the next command pays for neither. */
 export async function settle(root) {
-  const uploads = join(root, ".pawl/uploads");
-  await until(() => !existsSync(uploads) || readdirSync(uploads).length === 0, `${uploads} to empty`);
   await until(() => !hasProcessIn(root), `the processes in ${root} to end`);
-  await execa("sync", ["--file-system", root]);
+  await execa("sync", ["--file-system", "/var/tmp"]);
 }
 
-/** Runs `publish` on a quiet disk, and fails unless it left a new release live that equals the build. */
-export async function checkedPublish(root, build, publish) {
-  const previous = liveRelease(root);
+/**
+ * Runs `publish` on a quiet disk, and fails unless it left a new release live that equals the build. `sites` are the
+ * directories that hold `current`, if that is not the root itself.
+ */
+export async function checkedPublish({ root, sites = [root] }, build, publish) {
+  const previous = sites.map(liveRelease);
   await settle(root);
   const figures = await publish();
   await settle(root);
-  assert.notEqual(liveRelease(root), previous, `${root} did not switch`);
-  assert.ok(countReleases(root) <= KEEP_RELEASES, `${root} kept too many releases`);
-  const markers = ["--exclude=REVISION", "--exclude=pawl-*.txt"];
-  await execa("diff", ["--recursive", "--brief", "--no-dereference", ...markers, build.dir, `${root}/current/`]);
+  for (const [index, site] of sites.entries()) {
+    assert.notEqual(liveRelease(site), previous[index], `${site} did not switch`);
+    assert.ok(countReleases(site) <= KEEP_RELEASES, `${site} kept too many releases`);
+    const markers = ["--exclude=REVISION", "--exclude=pawl-*.txt"];
+    await execa("diff", ["--recursive", "--brief", "--no-dereference", ...markers, build.dir, `${site}/current/`]);
+  }
   return figures;
 }
 
+/** Whether any process works in the root, or has a path in it among its arguments. */
 function hasProcessIn(root) {
   return readdirSync("/proc").some((pid) => {
     try {
-      return `${readlinkSync(`/proc/${pid}/cwd`)}/`.startsWith(`${root}/`);
+      const paths = [readlinkSync(`/proc/${pid}/cwd`), ...readFileSync(`/proc/${pid}/cmdline`, "utf8").split("\0")];
+      return paths.some((path) => `${path}/`.startsWith(`${root}/`));
     } catch {
       // It has ended, is another user's, or is no process at all.
       return false;

@@ -1,3 +1,4 @@
+import { appendFileSync } from "node:fs";
 import { userInfo } from "node:os";
 import { sshFlags } from "../rig/capistrano.ts";
 import { startRelay } from "../rig/relay.ts";
@@ -6,27 +7,42 @@ import { measure } from "./measure.ts";
 
 export const LINKS = { relay: "Through the relay", direct: "With no relay" };
 
-/** One sshd, and the two links to it. */
-export async function startServer() {
-  const sshd = await startSshd();
-  const relay = await startRelay(sshd.port);
-  sshd.trustPort(relay.port);
+/** One sshd, and the two links to it. It runs under the command `prefix`, if given. */
+export function startServer(prefix = []) {
+  return startServers([prefix]);
+}
+
+/**
+ * An sshd under each of the commands `prefixes`, all taking one key, and each with a relay of its own. `links` reach
+ * them all, and `first` goes through the first one's relay.
+ */
+export async function startServers(prefixes) {
+  const daemons = [];
+  for (const prefix of prefixes) {
+    const config = daemons.slice(0, 1).map(({ key }) => `AuthorizedKeysFile ${key}.pub`);
+    daemons.push(await startSshd({ prefix, config }));
+  }
+  const [sshd] = daemons;
+  const relays = await Promise.all(daemons.map(({ port }) => startRelay(port)));
+  for (const [index, { port, hostPublicKey }] of daemons.entries()) {
+    appendFileSync(sshd.knownHosts, `[127.0.0.1]:${port},[127.0.0.1]:${relays[index].port} ${hostPublicKey}\n`);
+  }
   const host = `${userInfo().username}@127.0.0.1`;
-  const link = (name, port, time) => {
-    const flags = sshFlags(sshd, port);
-    return { name, sshd, port, host, flags, time, floor: () => time(["ssh", ...flags, host, "true"]) };
+  const link = (name, listeners, time) => {
+    const ports = listeners.map(({ port }) => port);
+    const flags = sshFlags(sshd, ports[0]);
+    return { name, sshd, ports, host, flags, time, floor: () => time(["ssh", ...flags, host, "true"]) };
   };
+  const sent = () => relays.reduce((sum, relay) => sum + relay.bytes().sent, 0);
   const measureRelayed = async (command) => {
-    const before = relay.bytes();
-    const figures = await measure(command);
-    const after = relay.bytes();
-    return { ...figures, sent: after.sent - before.sent, received: after.received - before.received };
+    const before = sent();
+    return { ...(await measure(command)), sent: sent() - before };
   };
   return {
-    links: { relay: link("relay", relay.port, measureRelayed), direct: link("direct", sshd.port, measure) },
+    links: { relay: link("relay", relays, measureRelayed), direct: link("direct", daemons, measure) },
+    first: link("relay", relays.slice(0, 1), measureRelayed),
     async stop() {
-      await relay.stop();
-      await sshd.stop();
+      await Promise.all([...relays, ...daemons].map((one) => one.stop()));
     },
   };
 }

@@ -13,11 +13,12 @@ export function sshFlags(sshd, port = sshd.port) {
 }
 
 /**
- * Writes a Capistrano project into `dir`, which deploys the directory `build` to `root` by tuned rsync.
+ * Writes a Capistrano project into `dir`, which deploys the directory `build` to `root` by tuned rsync, on each port.
  * Capistrano names a release after the second it starts in, so two deploys must not start in the same one.
  */
-export function setUpCapistrano(dir, { sshd, root, build, port = sshd.port, keepReleases = 5 }) {
-  const rsync = ["rsync", "-az", ...TUNED_RSYNC_FLAGS, "-e", `ssh ${sshFlags(sshd, port).join(" ")}`, `${build}/`];
+export function setUpCapistrano(dir, { sshd, root, build, ports = [sshd.port], keepReleases = 5 }) {
+  const rsync = ["rsync", "-az", ...TUNED_RSYNC_FLAGS, `${build}/`];
+  const ssh = Object.fromEntries(ports.map((port) => [port, `ssh ${sshFlags(sshd, port).join(" ")}`]));
   const host = `${userInfo().username}@127.0.0.1`;
   const ruby = JSON.stringify;
   mkdirSync(join(dir, "config/deploy"), { recursive: true });
@@ -31,13 +32,16 @@ export function setUpCapistrano(dir, { sshd, root, build, port = sshd.port, keep
     set :keep_releases, ${keepReleases}
     set :format_options, log_file: nil
     task :upload_build do
-      system(*${ruby(rsync)}, ${ruby(`${host}:`)} + release_path.to_s, exception: true)
+      on roles(:web) do |server|
+        ssh = ${ruby(ssh)}[server.port.to_s.to_sym]
+        system(*${ruby(rsync)}, "-e", ssh, ${ruby(`${host}:`)} + release_path.to_s, exception: true)
+      end
     end
     after "deploy:new_release_path", :upload_build\n`,
   );
   writeFileSync(
     join(dir, "config/deploy/production.rb"),
-    `server ${ruby(`${host}:${port}`)}, roles: ["web"], ssh_options: {
+    `role :web, ${ruby(ports.map((port) => `${host}:${port}`))}, ssh_options: {
       config: false, keys: [${ruby(sshd.key)}], keys_only: true, use_agent: false, auth_methods: ["publickey"],
       user_known_hosts_file: ${ruby(sshd.knownHosts)}, verify_host_key: :always }\n`,
   );

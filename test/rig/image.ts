@@ -19,6 +19,9 @@ export const cannotRunImages = process.getuid() !== 0 && !process.env.CI;
 /** The environment that podman needs: runc, modest limits and no network of its own, so it also runs when nested. */
 export const podmanEnv = { CONTAINERS_CONF: fileURLToPath(new URL("containers.conf", import.meta.url)) };
 
+/** The start of a command line that runs podman. */
+export const podmanCommand = ["env", `CONTAINERS_CONF=${podmanEnv.CONTAINERS_CONF}`, "podman"];
+
 export const podman = (args, options = {}) =>
   execa("podman", args, { ...options, env: { ...podmanEnv, ...options.env } });
 

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { appendFileSync, readFileSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
 import { createInterface } from "node:readline";
 import { execa } from "execa";
 import { until } from "../../rig/daemon.ts";
@@ -19,7 +19,7 @@ export async function timeLock(bench) {
     if (journal === "long") lengthenJournal(tool.root);
     const observe = async (subject, command) => {
       const holds = await watchLock(join(tool.root, "deploy.lock"), () => command().then(() => settle(tool.root)));
-      if (holds.length > 0) bench.record({ part: "lock", journal, subject, tool: "pawl" }, { ms: Math.max(...holds) });
+      if (holds.length > 0) bench.record({ journal, subject, tool: "pawl" }, { ms: Math.max(...holds) });
       else assert.ok(!["publish", "switch", "rollback"].includes(subject), `${subject} was not seen to take the lock`);
     };
     for (let run = 0; run < bench.plan.runs.lock; run++) {
@@ -31,7 +31,8 @@ export async function timeLock(bench) {
 /** How long `file` stayed open, in ms, each time during `action`. A lock cannot outlast the file's last close. */
 export async function watchLock(file, action) {
   const flags = ["--monitor", "--event", "open,close", "--format", "%e"];
-  const watcher = execa("inotifywait", [...flags, file], { reject: false, buffer: false });
+  // Given the file's whole path, the watcher would count as a process that is at work in the root.
+  const watcher = execa("inotifywait", [...flags, relative("/", file)], { cwd: "/", reject: false, buffer: false });
   const holds = [];
   let [ready, open, since] = [false, 0, 0];
   createInterface(watcher.stderr).on("line", (line) => {

@@ -1,43 +1,40 @@
-import { CHANGES } from "../site/build.ts";
-import { TOOLS } from "../tools/tools.ts";
-import { comparisons } from "./comparisons.ts";
-import { bytes, number } from "./format.ts";
+import { number } from "./format.ts";
 
-const [WIDTH, PANEL_WIDTH, PANEL_HEIGHT, TOP, LABELS, BARS, STEP] = [720, 350, 135, 62, 92, 200, 20];
+const [WIDTH, TOP, LABELS, BARS, STEP] = [720, 72, 150, 500, 26];
 
-/** The documentation site through the relay: a panel for each change, on one scale. Empty if it was not measured. */
-export function chart(results) {
-  const rows = comparisons(results, { site: "docs", link: "relay" });
-  if (rows.length === 0) return "";
-  const { files, bytes: size } = results.sites.docs;
-  const scale = BARS / Math.max(...rows.flatMap((row) => measured(row).map((tool) => tool.ms)));
-  const height = TOP + Math.ceil(rows.length / 2) * PANEL_HEIGHT;
-  const title = `Publishing Python's documentation (${number(files)} files, ${bytes(size)})`;
+const PHASES = {
+  coldPull: { title: "Pull the image", colour: "#afb8c1" },
+  unzip: { title: "Unzip the artifact", colour: "#d4a72c" },
+  script: { title: "Run the script", colour: "#1f6feb" },
+};
+
+/** A bar for each whole job on a cold runner, in its phases. */
+export function chart(jobs) {
+  const scale = BARS / Math.max(...jobs.map((job) => job.ms));
+  const height = TOP + jobs.length * STEP + 10;
+  const title = "From the click to the live site on a cold runner, in ms";
+  const legend = Object.values(PHASES).map(
+    ({ title, colour }, index) =>
+      `<g transform="translate(${LABELS + index * 150} 40)"><rect width="12" height="12" fill="${colour}"/><text x="17" y="11">${title}</text></g>`,
+  );
   return `<svg xmlns="http://www.w3.org/2000/svg" width="${WIDTH}" height="${height}" viewBox="0 0 ${WIDTH} ${height}" role="img" font-family="sans-serif" font-size="12" fill="#24292f">
 <title>${title}</title>
 <rect width="100%" height="100%" fill="#fff"/>
 <text x="16" y="24" font-size="15" font-weight="bold">${title}</text>
-<text x="16" y="43" fill="#57606a">Median ms through the relay; shorter is better. The dashed line is the floor: ssh HOST true.</text>
-${rows.map((row, index) => panel(row, index, scale)).join("\n")}
+${[...legend, ...jobs.map((job, line) => bar(job, line, scale))].join("\n")}
 </svg>\n`;
 }
 
-const measured = (row) => Object.values(row.tools).filter(Boolean);
-
-function panel(row, index, scale) {
-  const bars = measured(row).map(({ tool, ms }, line) => {
-    const [colour, weight] = tool === "pawl" ? ["#1f6feb", "bold"] : ["#afb8c1", "normal"];
-    const width = Math.round(ms * scale);
-    return `<g transform="translate(${LABELS} ${20 + line * STEP})" font-weight="${weight}">
-<text x="-6" y="12" text-anchor="end">${TOOLS[tool].title}</text>
-<rect width="${width}" height="15" fill="${colour}"/>
-<text x="${width + 5}" y="12">${number(ms)}</text>
-</g>`;
+function bar(job, line, scale) {
+  let end = 0;
+  const phases = Object.entries(PHASES).map(([phase, { colour }]) => {
+    const [x, width] = [end, Math.round(job[phase] * scale)];
+    end += width;
+    return `<rect x="${x}" width="${width}" height="18" fill="${colour}"/>`;
   });
-  const floor = LABELS + Math.round(row.floor * scale);
-  return `<g transform="translate(${16 + (index % 2) * PANEL_WIDTH} ${TOP + Math.floor(index / 2) * PANEL_HEIGHT})">
-<text x="${LABELS}" y="11" font-size="13" font-weight="bold">${CHANGES[row.change]}</text>
-${bars.join("\n")}
-<path d="M${floor} 17v${bars.length * STEP + 1}" stroke="#24292f" stroke-dasharray="3 2"/>
+  return `<g transform="translate(${LABELS} ${TOP + line * STEP})">
+<text x="-6" y="13" text-anchor="end">${job.title.replaceAll("`", "")}</text>
+${phases.join("")}
+<text x="${end + 5}" y="13">${number(job.ms)}</text>
 </g>`;
 }

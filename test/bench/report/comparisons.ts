@@ -1,3 +1,4 @@
+import { JOBS } from "../parts/job.ts";
 import { CHANGES } from "../site/build.ts";
 import { TOOLS } from "../tools/tools.ts";
 
@@ -5,7 +6,8 @@ const USUAL_PEERS = ["script", "capistrano", "shipit"];
 
 /** The publish part, with one entry for each site, change and link, which holds every tool's row. */
 export function comparisons(results, fields = {}) {
-  return results.where({ part: "publish", tool: "floor", ...fields }).map((floor) => {
+  const floors = results.where({ part: "publish", tool: "floor", ...fields });
+  return floors.map((floor) => {
     const { part, site, link, subject } = floor;
     const rows = Object.keys(TOOLS).map((tool) => [tool, results.one({ part, site, link, subject, tool })]);
     const tools = Object.fromEntries(rows);
@@ -15,7 +17,7 @@ export function comparisons(results, fields = {}) {
       link,
       change: subject,
       name: `${site}, ${CHANGES[subject].toLowerCase()}, ${link}`,
-      runs: floor.runs,
+      runs: tools.pawl?.runs,
       tools,
       floor: floor.ms,
       pawl: tools.pawl?.ms,
@@ -23,4 +25,11 @@ export function comparisons(results, fields = {}) {
       bestUsual: usual.length > 0 ? Math.min(...usual) : undefined,
     };
   });
+}
+
+/** The whole jobs on one site, each with its title. */
+export function jobsOf(results, site) {
+  return Object.entries(JOBS).flatMap(([tool, title]) =>
+    results.where({ part: "job", site, tool }).map((row) => ({ ...row, title })),
+  );
 }

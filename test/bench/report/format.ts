@@ -7,6 +7,9 @@ export const number = orNone((value) => Math.round(value).toLocaleString("en"));
 export const bytes = orNone((value) => prettyBytes(value));
 export const times = orNone((value) => `${value.toFixed(2)}x`);
 
+/** A peer's time divided by pawl's, in bold where pawl loses. */
+export const lead = (peer, pawl) => (peer < pawl ? `**${times(peer / pawl)}**` : times(peer / pawl));
+
 /** A Markdown table under its caption, padded to read well on a terminal too. Empty if there are no rows. */
 export function table(caption, header, rows) {
   if (rows.length === 0) return "";

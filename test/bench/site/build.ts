@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
+import { cpSync, readdirSync, readFileSync, rmSync, statSync, truncateSync, utimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { seeded } from "./random.ts";
 
@@ -6,31 +6,47 @@ export const CHANGES = {
   first: "First publish",
   percent: "1% of files",
   pages: "Every page",
+  commit: "One line of source",
   nothing: "Nothing",
 };
 
-/** Takes over the site in `dir`. `rebuild` turns it into the next pipeline's build. */
-export function openBuild(dir) {
-  const entries = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
-  const files = entries.map((entry) => join(entry.parentPath, entry.name)).sort();
+/**
+ * Takes over the site in `dir`. `rebuild` turns it into the next pipeline's build, by one of its `changes`. A site
+ * that has `editions`, the builds of successive commits, changes to the next of those, and is never edited.
+ */
+export function openBuild(dir, { editions } = {}) {
+  let files = filesIn(dir);
   const pages = files.filter((path) => path.endsWith(".html"));
   // Each kind of change counts for itself, so a row edits the same files whether or not other rows ran.
-  const counts = { percent: 0, pages: 0 };
-  stampPages(pages, counts.pages);
+  const counts = { percent: 0, pages: 0, commit: 0 };
+  if (!editions) stampPages(pages, counts.pages);
   const build = {
     dir,
     files: files.length,
     bytes: files.reduce((sum, path) => sum + statSync(path).size, 0),
     pipeline: 100,
-    rebuild(change) {
+    changes: editions ? ["first", "commit", "nothing"] : ["first", "percent", "pages", "nothing"],
+    rebuild(change = editions ? "commit" : "percent") {
       if (change === "percent") editOnePercent(files, ++counts.percent);
       if (change === "pages") stampPages(pages, ++counts.pages);
+      if (change === "commit") files = replace(dir, editions[++counts.commit % editions.length]);
       const now = new Date();
       for (const path of files) utimesSync(path, now, now);
       build.pipeline++;
     },
   };
   return build;
+}
+
+function filesIn(dir) {
+  const entries = readdirSync(dir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
+  return entries.map((entry) => join(entry.parentPath, entry.name)).sort();
+}
+
+function replace(dir, edition) {
+  rmSync(dir, { recursive: true });
+  cpSync(edition, dir, { recursive: true });
+  return filesIn(dir);
 }
 
 function editOnePercent(files, count) {

@@ -1,34 +1,42 @@
-import { cpSync } from "node:fs";
+import { copyFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { REPOSITORY } from "../paths.ts";
-import { countReleases, KEEP_RELEASES, settle } from "../root.ts";
+import { countReleases, KEEP_RELEASES } from "../root.ts";
 
-/** Builds pawl and gives the command that runs it. It runs a copy, so a build made meanwhile changes nothing. */
+/** The project that every root is bound to: GitLab's host and the project's number. */
+export const PROJECT = "gitlab.example.com/1";
+
+/** Builds pawl and gives the path of a copy, so that a build made meanwhile changes nothing. */
 export async function buildPawl(work) {
   await execa("npm", ["run", "build"], { cwd: REPOSITORY });
-  cpSync(join(REPOSITORY, "dist"), join(work, "dist"), { recursive: true });
-  return [process.execPath, join(work, "dist/pawl.cjs")];
+  copyFileSync(join(REPOSITORY, "dist/pawl.cjs"), join(work, "pawl.cjs"));
+  return join(work, "pawl.cjs");
 }
 
-export function pawl({ root, build, cli, direct }) {
-  const run = (link, args, launcher = cli) => {
-    const { sshd, port } = link;
-    const server = ["--target", sshd.target(root, { via: port }), "--ssh-key", sshd.key];
-    return link.time([...launcher, ...args, ...server, "--known-hosts", sshd.knownHosts, "--json"]);
+export function pawl({ name, root, sites, build, programs, links: { direct }, hook }) {
+  const cli = [process.execPath, programs[name]];
+  const run = ({ sshd, ports, time }, args) => {
+    const targets = ports.flatMap((via) => ["--target", sshd.target(root, { via })]);
+    return time([...cli, ...args, ...targets, "--ssh-key", sshd.key, "--known-hosts", sshd.knownHosts, "--json"]);
   };
-  const publish = (link, launcher) =>
-    run(link, ["publish", build.dir, "--pipeline-id", String(build.pipeline), "--no-check"], launcher);
+  const publish = (link, args = []) =>
+    run(link, ["publish", build.dir, "--pipeline-id", String(build.pipeline), "--no-check", ...args]);
   return {
+    cli,
     run,
     publish,
-    init: () => run(direct, ["init", "--project", "bench", "--generation", "0"]),
+    async init() {
+      await run(direct, ["init", "--project", PROJECT, "--generation", "0"]);
+      if (!hook) return;
+      mkdirSync(join(root, "hooks"), { recursive: true });
+      writeFileSync(join(root, "hooks/before-switch"), `#!/bin/sh\n${hook}\n`, { mode: 0o755 });
+    },
     async fill() {
-      for (let count = countReleases(root); count < KEEP_RELEASES; count++) {
+      for (let count = countReleases(sites[0]); count < KEEP_RELEASES; count++) {
         build.pipeline++;
         await publish(direct);
       }
-      await settle(root);
     },
   };
 }

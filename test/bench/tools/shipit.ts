@@ -1,27 +1,26 @@
-import { existsSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { TUNED_RSYNC_FLAGS } from "../../rig/capistrano.ts";
-import { CACHE } from "../paths.ts";
+import { cached, installFromNpm } from "../cache.ts";
 import { KEEP_RELEASES } from "../root.ts";
 
-const PREFIX = join(CACHE, "shipit");
-const CLI = join(PREFIX, "node_modules/.bin/shipit");
+const PACKAGES = ["shipit-cli@5.3.0", "shipit-deploy@5.3.0"];
 
-export async function installShipit() {
-  if (existsSync(CLI)) return;
-  const flags = ["--prefix", PREFIX, "--ignore-scripts", "--no-audit", "--no-fund"];
-  await execa("npm", ["install", ...flags, "shipit-cli@5.3.0", "shipit-deploy@5.3.0"]);
+/** Gives the directory that holds Shipit's `node_modules`. */
+export function installShipit() {
+  return cached("shipit", PACKAGES, (dir) => installFromNpm(dir, PACKAGES));
 }
 
-/** Shipit with no clone and no copy of the previous release, uploading by tuned rsync. */
-export async function shipit({ dir, root, build, link, sshFlags }) {
+/** Shipit with no clone and no copy of the previous release, uploading by tuned rsync. It runs `hook` if given. */
+export async function shipit({ dir, root, build, link, sshFlags, programs, hook }) {
+  const modules = join(programs.shipit, "node_modules");
   // Shipit asks its workspace for the commit.
   const git = execa({ cwd: dir });
   await git`git init --quiet`;
   await git`git -c user.name=bench -c user.email=bench@example.com commit --allow-empty --no-gpg-sign -m build`;
   const config = {
-    servers: link.host,
+    servers: link.ports.map((port) => `${link.host}:${port}`),
     // Shipit pastes the key unquoted after `ssh -i`, and has no other way to pass `-F`.
     key: [link.sshd.key, ...sshFlags].join(" "),
     deployTo: root,
@@ -38,9 +37,11 @@ export async function shipit({ dir, root, build, link, sshFlags }) {
   writeFileSync(
     file,
     `module.exports = (shipit) => {
-      require(${JSON.stringify(join(PREFIX, "node_modules/shipit-deploy"))})(shipit);
+      require(${JSON.stringify(join(modules, "shipit-deploy"))})(shipit);
       shipit.initConfig(${JSON.stringify({ production: config })});
+      shipit.blTask("hook", () => shipit.remote(${JSON.stringify(hook)}));
+      if (${Boolean(hook)}) shipit.on("updated", () => shipit.start("hook"));
     };\n`,
   );
-  return [process.execPath, CLI, "--shipitfile", file, "production", "deploy"];
+  return ["node", join(modules, ".bin/shipit"), "--shipitfile", file, "production", "deploy"];
 }
