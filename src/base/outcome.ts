@@ -1,6 +1,6 @@
 export const outcomes = {
   accepted: { exitCode: 0, meaning: "The release is live." },
-  "rolled-back": { exitCode: 0, meaning: "An earlier release is live again." },
+  "rolled-back": { exitCode: 0, meaning: "A release that has been live is live again." },
   "already-live": { exitCode: 0, meaning: "A retry: the site did not change, and the check ran again." },
   done: { exitCode: 0, meaning: "Any other command succeeded." },
   "stale-rejected": { exitCode: 80, meaning: "A newer pipeline came first. The site did not change." },

@@ -97,7 +97,7 @@ export const commands: readonly CommandSpec[] = [
   },
   {
     usage: "status",
-    about: "Show the root's state and its releases, and the way out if it is not settled.",
+    about: "Show the root's state, its releases and the last decisions, and the way out if it is not settled.",
     example: `status ${at}`,
     flags: [...server, ...identity],
     run: async (...given) => (await import("../commands/status.ts")).status(options.status(...given)),

@@ -1,5 +1,5 @@
 import { plural } from "../base/text.ts";
-import { type History, parseHistory } from "../protocol/journal.ts";
+import { type History, linesOf, parseHistory, recordsPerOperation } from "../protocol/journal.ts";
 import type { Facts } from "../protocol/reply.ts";
 import type { Server } from "../protocol/server.ts";
 import { historyTable } from "../report/listings.ts";
@@ -12,8 +12,6 @@ export interface HistoryOptions extends RootOptions {
   limit: number | undefined;
   json: boolean;
 }
-
-const recordsPerOperation: number = 3;
 
 export async function history(options: HistoryOptions): Promise<Result> {
   const { reply, entries, operations, torn } = await readHistory(await options.connect(), options);
@@ -29,7 +27,7 @@ export async function history(options: HistoryOptions): Promise<Result> {
 async function readHistory(server: Server, { binding, limit }: HistoryOptions): Promise<History & { reply: Facts }> {
   for (let wanted = limit && (limit + 1) * recordsPerOperation; ; wanted &&= wanted * 8) {
     const reply = await server.ask("history", { ...binding, limit: wanted });
-    const lines = (reply.journal?.toString() ?? "").replace(/\n$/, "").split("\n");
+    const lines = linesOf(reply.journal);
     const isTail = lines.length === wanted;
     const found = parseHistory(lines, isTail, limit);
     if (!isTail || found.operations.length === limit) return { ...found, reply };

@@ -13,6 +13,8 @@ const schema = z.looseObject({
   release: text,
   previous: text,
   pipeline_id: z.optional(z.number()),
+  project: text,
+  commit: text,
   mode: text,
   check: text,
   problem: text,
@@ -30,6 +32,13 @@ export function parseEntry(line: string): Entry | undefined {
 
 /** The records of one request: its intent, its result and its check, as far as it has them. */
 export type Operation = [Entry, ...Entry[]];
+
+export const recordsPerOperation: number = 3;
+
+/** The lines of a part of the journal, as the server sent it. */
+export function linesOf(part: Buffer | undefined): string[] {
+  return (part?.toString() ?? "").replace(/\n$/, "").split("\n");
+}
 
 export interface History {
   /** In the journal's order. */

@@ -38,6 +38,8 @@ const root = {
   recorded_live: text,
   rollback_target: text,
   undone: texts,
+  /** A stale pipeline's own release, if it has been live and is still there. */
+  returnable: text,
 } satisfies Shape;
 
 const unsettledRoot = {
@@ -112,7 +114,7 @@ const replies = {
   approve: {},
   look: {},
   checked: {},
-  status: { ...leftovers, releases: texts },
+  status: { ...leftovers, releases: texts, live_before: text, journal: output, switches: output },
   history: { journal: output },
   verify: served,
   doctor: { ...served, ...leftovers, zstd: flag, unwritable: texts, closed: texts, unfit_hook: texts, space: text },

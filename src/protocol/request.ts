@@ -79,7 +79,8 @@ export interface Decisions {
 export interface Questions {
   survey: ReleaseFields & { staging: boolean };
   look: Binding;
-  status: Binding;
+  /** `limit` is how many of the journal's last lines to send. */
+  status: Binding & { limit?: number };
   history: Binding & { limit?: number };
   verify: Binding & { page?: string };
   doctor: Binding & { page?: string };

@@ -6,16 +6,21 @@ import type { Passport } from "../release/passport.ts";
 export interface ListedRelease extends Partial<Passport> {
   release: string;
   role: string;
+  /** When it last went live, and by whom, if the journal says. */
+  went_live_at?: string;
+  went_live_by?: string;
 }
 
 export function releaseTable(releases: readonly ListedRelease[]): string {
-  const rows = releases.map(({ release, role, commit, ref }): string[] => [
+  const rows = releases.map(({ release, role, commit, ref, went_live_at, went_live_by }): string[] => [
     release,
     role,
     commit?.slice(0, 8) ?? "",
     ref ?? "",
+    went_live_at ?? "",
+    personOf(went_live_by),
   ]);
-  return rows.length > 0 ? table([["RELEASE", "ROLE", "COMMIT", "REF"], ...rows]) : "";
+  return rows.length > 0 ? table([["RELEASE", "ROLE", "COMMIT", "REF", "WENT LIVE", "BY"], ...rows]) : "";
 }
 
 export function historyTable(operations: readonly Operation[]): string {
@@ -28,14 +33,19 @@ export function historyTable(operations: readonly Operation[]): string {
       (entry.outcome ?? (entry.event === "intent" ? "interrupted" : "")) + (entry.cause ? ` (${entry.cause})` : ""),
       String(entry.after?.generation ?? ""),
       entry.check ?? "",
-      entry.who?.split(" in ")[0] ?? "",
+      personOf(entry.who),
       entry.reason ?? entry.problem ?? "",
     ]);
   return table([["TIME", "COMMAND", "RELEASE", "OUTCOME", "GENERATION", "CHECK", "WHO", "REASON"], ...rows]);
 }
 
+/** The journal's `who` without the job's URL. */
+function personOf(who: string = ""): string {
+  return who.split(" in ")[0] ?? "";
+}
+
 /** An operation's intent, result and check, taken together. */
-function summarise(operation: Operation): Entry {
+export function summarise(operation: Operation): Entry {
   const isCheck = ({ event }: Entry): boolean => event === "check";
   const decision = operation.findLast((entry: Entry): boolean => !isCheck(entry)) ?? operation[0];
   const checked = operation.findLast(isCheck);

@@ -86,7 +86,7 @@ export function explainLostState(reply: Facts): Message {
   return {
     what: "pawl has published here, and too little of its state is left to tell which pipelines to shut out.",
     next: `Stop publishers, and run pawl ${initCommand(reply)}, where N is the highest pipeline id that was ever published here.
-In CI, run the init job with the variable PAWL_GENERATION set to N.`,
+In CI, add PAWL_GENERATION with the value N under Settings > CI/CD > Variables, run the init job, and delete the variable.`,
   };
 }
 

@@ -4,6 +4,7 @@ import type { RollbackFields } from "../protocol/request.ts";
 import type { Server } from "../protocol/server.ts";
 import { describeChanges } from "../report/dry-run.ts";
 import { rejection } from "../report/rejection.ts";
+import { describeRollback } from "../report/rollback.ts";
 import { type Checked, checkFields, checkSwitch } from "./check-switch.ts";
 
 /** Switches to a release that has been live, and checks it. */
@@ -18,9 +19,5 @@ export async function rollBack(
     return { result: rejection(reply, job), facts: reply };
   }
   if (fields.dry_run) return { result: describeChanges(reply), facts: reply };
-  const headline =
-    reply.outcome === "rolled-back"
-      ? `${reply.release} is live again, in place of ${reply.previous}. Pipelines up to ${reply.generation} stay shut out.`
-      : `This rollback was done already. The site did not change and serves ${reply.release}.`;
-  return checkSwitch(server, site, reply, headline);
+  return checkSwitch(server, site, reply, describeRollback(reply));
 }

@@ -39,7 +39,7 @@ test("the advice for a damaged release fits the command", async () => {
   const staged = await site.run("stage", site.build({ "index.html": "3" }), "--pipeline-id", 3);
   for (const { release } of [earlier, staged]) rmSync(site.path("releases", release, "index.html"));
   const [back, click] = [await site.rollback(2), await site.run("publish", "--pipeline-id", 3)];
-  expect(back).toMatchObject({ cause: "damaged", message: expect.stringMatching(/--to.*--allow-damaged/) });
+  expect(back).toMatchObject({ cause: "damaged", message: expect.stringMatching(/--to.*--allow-damaged/s) });
   expect(back.message).not.toMatch(/stage/i);
   expect(click).toMatchObject({ cause: "damaged", message: expect.stringContaining("Stage it again") });
   expect(click.message).not.toContain("--allow-damaged");

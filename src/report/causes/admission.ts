@@ -3,7 +3,7 @@ import type { Job } from "../../gitlab/job.ts";
 import type { Facts } from "../../protocol/reply.ts";
 import { describeInspection } from "../findings.ts";
 import type { Message, Messages } from "../message.ts";
-import { describeBinding, howTo, howToUndo } from "../phrases.ts";
+import { describeBinding, howTo, howToPickAnother, howToReturn, howToUndo } from "../phrases.ts";
 
 /** Why a release may not go live. */
 export const admissionMessages: Messages<"admission"> = {
@@ -39,9 +39,9 @@ export const admissionMessages: Messages<"admission"> = {
     what: `The passport of ${release} on the server does not match this request.`,
     next: "Stage or publish the build again.",
   }),
-  damaged: (reply) => ({
+  damaged: (reply, job) => ({
     what: `${reply.release} is damaged: it was altered on the server.\n${describeInspection({ ...reply, stray_count: 0, mode_count: 0 })}`,
-    next: howToPassDamage(reply),
+    next: howToPassDamage(reply, job),
   }),
   layout: ({ release }) => ({
     what: `${release} was staged with another web root, or other shared or writable paths.`,
@@ -54,10 +54,10 @@ export const admissionMessages: Messages<"admission"> = {
   retry: ({ live }) => ({ what: `${live} is live already.` }),
 };
 
-function howToPassDamage({ request }: Facts): string {
-  const anyway = "or take it as it is with --allow-damaged.";
-  if (request.command === "rollback") return `Name another release with --to, ${anyway}`;
-  if (request.command === "recover") return `Make another of the choices that pawl status gives, ${anyway}`;
+function howToPassDamage({ request }: Facts, job: Job): string {
+  const anyway = `To take it as it is, run pawl ${request.command} with --allow-damaged${job.environment ? " from a terminal" : ""}.`;
+  if (request.command === "rollback") return lines(howToPickAnother(job), anyway);
+  if (request.command === "recover") return lines("Make another of the choices that pawl status gives.", anyway);
   return "Stage it again, or give publish the build directory.";
 }
 
@@ -67,10 +67,7 @@ function explainStale(reply: Facts, job: Job): Message {
   if (undone.some((release: string): boolean => release.startsWith(`${id}-`))) {
     return {
       what: `Pipeline ${id} was rolled back, and a retry never undoes a rollback.`,
-      next: lines(
-        `Publish a new pipeline, or return to it: pawl rollback --expect ${reply.live} --to ${id} --reason "…"`,
-        howToUndo(reply, job),
-      ),
+      next: lines(howToReturn(reply, job) ?? "Publish a new pipeline.", howToUndo(reply, job)),
     };
   }
   if (passport?.pipeline_id === id) {
@@ -83,5 +80,5 @@ function explainStale(reply: Facts, job: Job): Message {
     id === generation
       ? `Pipeline ${id} is not above the root's generation, ${generation}: it needs a new pipeline.`
       : `Pipeline ${id} is older than ${passport?.pipeline_id === generation ? `pipeline ${generation}, which was already accepted` : `the root's generation, ${generation}`}.`;
-  return { what: `${why} Do not retry this job.`, next: howToUndo(reply, job) };
+  return { what: `${why} Do not retry this job.`, next: lines(howToReturn(reply, job), howToUndo(reply, job)) };
 }

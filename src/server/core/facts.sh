@@ -15,7 +15,15 @@ send_facts() {
     root "$root_path" restricted "$session_restricted" passport "$passport" recorded_live "${journal[live]}" \
     rollback_target "$target"
   send_each undone "${journal_undone[@]}"
+  ! outcome_is stale-rejected || send_returnable
   ! needs_upkeep || send upkeep true
+}
+
+# The stale pipeline's own release, if a rollback could make it live again.
+send_returnable() {
+  local own
+  find_in_past own "${request[pipeline]-}"
+  [[ -z $own || ! -d releases/$own ]] || send returnable "$own"
 }
 
 send_repair_facts() {
