@@ -1,11 +1,10 @@
 # A schedule rebuilds and publishes the default branch every night, and so does each push.
-# After a rollback, run production:freeze. The next night's pipeline has a higher number,
-# so it would put the commit that you rolled back live again.
+# If you undo a release, the nights that follow are refused for as long as they build its commit.
+# Push a fix, or run production:approve in such a pipeline and retry its publish job.
 include:
-  - component: $CI_SERVER_FQDN/my-group/pawl/publish@1
+  - component: $CI_SERVER_FQDN/my-group/pawl/publish@2
     inputs:
       when: on_success
-      operations: always
       target: deploy@vps.example.com:/srv/site
       url: https://example.com
 

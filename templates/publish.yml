@@ -46,7 +46,7 @@ spec:
       type: string
       default: web
       options: [web, always, never]
-      description: Which of those pipelines also get the operator's jobs. web means started from GitLab's page.
+      description: Which of those pipelines also get the operator's jobs. web means started from GitLab's page. never takes away approve too.
     image:
       type: string
       default: $CI_REGISTRY/$CI_PROJECT_ROOT_NAMESPACE/pawl:$PAWL_COMPONENT_SHA
@@ -70,7 +70,7 @@ spec:
     writable:
       type: string
       default: ""
-      description: Directories of each release that the site may write to, such as a cache. They go with the release.
+      description: Directories of each release that the site may write to, such as a cache, as a list, one a line or separated by commas.
     keep_assets:
       type: string
       default: ""
@@ -90,7 +90,7 @@ spec:
     dry_run:
       type: boolean
       default: false
-      description: Make the publish and undo jobs say what they would do, and change nothing. Turns prestage off.
+      description: Make the publish, undo and return jobs say what they would do, and change nothing. Turns prestage off.
     no_check:
       type: boolean
       default: false
@@ -102,7 +102,7 @@ spec:
     check_body:
       type: string
       default: ""
-      description: Text that the checked page must contain, such as build-$CI_PIPELINE_ID. For apps.
+      description: Text that the checked page must contain, such as build-$CI_PIPELINE_ID. It proves that an app runs the new code.
     check_ca:
       type: string
       default: ""
@@ -177,6 +177,13 @@ spec:
     PAWL_INPUT_HOOK_TIMEOUT: "$[[ inputs.hook_timeout ]] "
     PAWL_INPUT_ADOPT: $[[ inputs.adopt ]]
 
+# The jobs that can switch take turns, and tell later jobs what is live.
+".pawl:$[[ inputs.environment ]]:switch":
+  resource_group: $[[ inputs.environment ]]
+  artifacts:
+    when: always
+    reports: { dotenv: pawl.env }
+
 # Every script ends in `|| exit $?`: runners before 19.1 would turn exit code 80 into 1.
 ".pawl:$[[ inputs.environment ]]:prestage-false":
   dependencies: ["$[[ inputs.build_job ]]"]
@@ -199,14 +206,11 @@ spec:
 "$[[ inputs.environment ]]:publish":
   extends:
     - ".pawl:$[[ inputs.environment ]]"
+    - ".pawl:$[[ inputs.environment ]]:switch"
     - ".pawl:$[[ inputs.environment ]]:dry-run-$[[ inputs.dry_run ]]"
   stage: $[[ inputs.stage ]]
   when: $[[ inputs.when ]]
-  resource_group: $[[ inputs.environment ]]
   allow_failure: { exit_codes: [80] }
-  artifacts:
-    when: always
-    reports: { dotenv: pawl.env }
 
 "$[[ inputs.environment ]]:stage":
   extends: ".pawl:$[[ inputs.environment ]]"
@@ -249,14 +253,27 @@ spec:
     - $[[ inputs.rules ]]
 
 "$[[ inputs.environment ]]:undo-this-release":
-  extends: ".pawl:$[[ inputs.environment ]]:optional"
-  resource_group: $[[ inputs.environment ]]
-  script: pawl rollback || exit $?
+  extends: [".pawl:$[[ inputs.environment ]]:optional", ".pawl:$[[ inputs.environment ]]:switch"]
+  manual_confirmation: Take this pipeline's release off $[[ inputs.environment ]], and go back to the one before?
+  script: pawl rollback --dotenv pawl.env || exit $?
+
+"$[[ inputs.environment ]]:return-to-this-release":
+  extends: [".pawl:$[[ inputs.environment ]]:optional", ".pawl:$[[ inputs.environment ]]:switch"]
+  manual_confirmation: Make this pipeline's release live on $[[ inputs.environment ]] again, in place of whatever is live?
+  script: pawl rollback --expect current --to "${PAWL_PIPELINE_ID:-$CI_PIPELINE_ID}" --dotenv pawl.env || exit $?
 
 "$[[ inputs.environment ]]:init":
+  extends: [".pawl:$[[ inputs.environment ]]:optional", ".pawl:$[[ inputs.environment ]]:switch"]
+  script: pawl init --dotenv pawl.env || exit $?
+
+# Any pipeline's publish can be refused for want of an approval, so this job does not wait for GitLab's page.
+"$[[ inputs.environment ]]:approve":
   extends: ".pawl:$[[ inputs.environment ]]:optional"
-  resource_group: $[[ inputs.environment ]]
-  script: pawl init || exit $?
+  rules:
+    - if: '"$[[ inputs.operations ]]" == "never"'
+      when: never
+    - $[[ inputs.rules ]]
+  script: pawl approve || exit $?
 
 "$[[ inputs.environment ]]:status":
   extends: ".pawl:$[[ inputs.environment ]]:operation"
@@ -268,28 +285,23 @@ spec:
   script: pawl doctor || exit $?
 
 "$[[ inputs.environment ]]:finish":
-  extends: ".pawl:$[[ inputs.environment ]]:operation"
-  resource_group: $[[ inputs.environment ]]
-  script: pawl recover --finish || exit $?
+  extends: [".pawl:$[[ inputs.environment ]]:operation", ".pawl:$[[ inputs.environment ]]:switch"]
+  script: pawl recover --finish --dotenv pawl.env || exit $?
 
 "$[[ inputs.environment ]]:keep":
-  extends: ".pawl:$[[ inputs.environment ]]:operation"
-  resource_group: $[[ inputs.environment ]]
-  script: pawl recover --keep || exit $?
+  extends: [".pawl:$[[ inputs.environment ]]:operation", ".pawl:$[[ inputs.environment ]]:switch"]
+  script: pawl recover --keep --dotenv pawl.env || exit $?
 
 "$[[ inputs.environment ]]:restore":
-  extends: ".pawl:$[[ inputs.environment ]]:operation"
-  resource_group: $[[ inputs.environment ]]
-  script: pawl recover --restore || exit $?
+  extends: [".pawl:$[[ inputs.environment ]]:operation", ".pawl:$[[ inputs.environment ]]:switch"]
+  manual_confirmation: Take $[[ inputs.environment ]] back to its last completed switch?
+  script: pawl recover --restore --dotenv pawl.env || exit $?
 
 "$[[ inputs.environment ]]:freeze":
   extends: ".pawl:$[[ inputs.environment ]]:operation"
+  manual_confirmation: Stop every pipeline from publishing to $[[ inputs.environment ]] until it is approved?
   script: pawl freeze || exit $?
 
 "$[[ inputs.environment ]]:unfreeze":
   extends: ".pawl:$[[ inputs.environment ]]:operation"
   script: pawl unfreeze || exit $?
-
-"$[[ inputs.environment ]]:approve":
-  extends: ".pawl:$[[ inputs.environment ]]:operation"
-  script: pawl approve || exit $?

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { createProject, inCheckout } from "../rig/gitlab-ci-local.ts";
+import { commitOf, createProject, inCheckout } from "../rig/gitlab-ci-local.ts";
 import { secretsOf, startVps } from "./vps.ts";
 
 /** An npm package whose build writes the pipeline's id as its front page. */
@@ -60,16 +60,20 @@ test("a monorepo with changes", async () => {
   expect(await served()).toEqual(["pipeline 101", "pipeline 102"]);
 });
 
-test("a nightly rebuild, frozen after a rollback", async () => {
+test("a nightly rebuild does not bring back a commit that was undone, unless its own pipeline is approved", async () => {
   const { project, served } = await fromExample("nightly", ["production"]);
-  const night = (id) => project.pipeline(id, { CI_PIPELINE_SOURCE: "schedule" });
-  await night(101).play("production:init");
-  await night(101).run();
-  await night(102).run();
-  await night(102).play("production:undo-this-release");
-  await night(102).play("production:freeze");
-  const { status, log } = await night(103).run();
+  const night = (id, commit) =>
+    project.pipeline(id, { CI_PIPELINE_SOURCE: "schedule", CI_COMMIT_SHA: commitOf(commit) });
+  await night(101, "good").play("production:init");
+  await night(101, "good").run();
+  await night(102, "bad").run();
+  await night(102, "bad").play("production:undo-this-release");
+  const next = night(103, "bad");
+  const { status, log } = await next.run();
   expect(status["production:publish"], log).toBe("FAIL");
-  expect(log).toContain("frozen");
+  expect(log).toMatch(/was rolled back.*production:approve, in that pipeline/s);
   expect(await served()).toEqual(["pipeline 101"]);
+  await next.play("production:approve");
+  await next.play("production:publish");
+  expect(await served()).toEqual(["pipeline 103"]);
 });

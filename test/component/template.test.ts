@@ -1,14 +1,16 @@
 import { readFileSync } from "node:fs";
 import { execa } from "execa";
 import { describe, expect, test } from "vitest";
-import { parseAllDocuments } from "yaml";
+import { parse, parseAllDocuments } from "yaml";
 import { TEMPLATE } from "../../scripts/image-path.ts";
 import { createProject, inCheckout, including } from "../rig/gitlab-ci-local.ts";
+import { blocks } from "../rig/manual.ts";
 
 const source = readFileSync(inCheckout(TEMPLATE), "utf8");
 const [{ spec }, body] = parseAllDocuments(source).map((document) => document.toJS());
-const OPERATIONS = ["status", "doctor", "finish", "keep", "restore", "freeze", "unfreeze", "approve"];
-const EVERYDAY = ["publish", "undo-this-release", "init"];
+const OPERATIONS = ["status", "doctor", "finish", "keep", "restore", "freeze", "unfreeze"];
+const ALWAYS = ["publish", "undo-this-release", "return-to-this-release", "init"];
+const EVERYDAY = [...ALWAYS, "approve"];
 const WEB = { CI_PIPELINE_SOURCE: "web" };
 
 /** The component's jobs for these inputs, without the environment in their names. */
@@ -65,14 +67,14 @@ describe("jobs", () => {
     ["a push", {}, {}, EVERYDAY],
     ["a pipeline started from GitLab's page", {}, WEB, [...EVERYDAY, ...OPERATIONS]],
     ["operations: always", { operations: "always" }, {}, [...EVERYDAY, ...OPERATIONS]],
-    ["operations: never", { operations: "never" }, WEB, EVERYDAY],
+    ["operations: never", { operations: "never" }, WEB, ALWAYS],
     ["prestage", { prestage: true }, {}, [...EVERYDAY, "stage"]],
     ["another branch", { prestage: true, operations: "always" }, { ...WEB, CI_COMMIT_BRANCH: "topic" }, []],
   ])("which appear for %s", async (_, inputs, variables, names) => {
     expect(Object.keys(await jobsFor(inputs, variables)).sort()).toEqual([...names].sort());
   });
 
-  test("only publish is a deployment, and whatever can switch shares the resource group", async () => {
+  test("only publish is a deployment, and whatever can switch shares the resource group and exports the dotenv", async () => {
     const jobs = await jobsFor({ prestage: true }, WEB);
     const where = (holds) => Object.keys(jobs).filter((name) => holds(jobs[name]));
     expect(where((job) => job.environment.name !== "production")).toEqual([]);
@@ -82,7 +84,12 @@ describe("jobs", () => {
       "prepare",
       "verify",
     ]);
-    expect(where((job) => job.resource_group === "production")).toEqual([...EVERYDAY, "finish", "keep", "restore"]);
+    const switching = [...ALWAYS, "finish", "keep", "restore"];
+    expect(where((job) => job.resource_group === "production")).toEqual(switching);
+    expect(where((job) => job.script.join().includes("--dotenv pawl.env"))).toEqual(switching);
+    expect(where(({ artifacts }) => artifacts?.when === "always" && artifacts.reports.dotenv)).toEqual(switching);
+    const asking = ["undo-this-release", "return-to-this-release", "restore", "freeze"];
+    expect(where((job) => job.manual_confirmation?.includes("production"))).toEqual(asking);
   });
 
   test.each([false, true])(
@@ -111,10 +118,25 @@ describe("jobs", () => {
     expect(publish).toMatchObject({ when: "manual", interruptible: false, dependencies: ["build"], stage: "deploy" });
     expect(publish.allow_failure).toEqual({ exit_codes: [80] });
     expect(publish.needs).toBeUndefined();
-    expect(Object.keys(others)).toHaveLength(10);
+    expect(Object.keys(others)).toHaveLength(11);
     for (const job of Object.values(others)) {
       expect(job).toMatchObject({ when: "manual", allow_failure: true, stage: ".post", needs: [] });
     }
+  });
+
+  test("the manual's overrides reach every job, or one alone", async () => {
+    const [forAll, forOne] = blocks("docs/component.md", "Changing the jobs").map((block) => parse(block));
+    const test = { stage: "test", script: ["true"] };
+    const { publish, ...others } = await jobsFor({ prestage: true }, WEB, { ...forAll, test });
+    for (const job of [publish, ...Object.values(others)]) {
+      expect(job).toMatchObject({
+        tags: ["deploy"],
+        environment: { name: "production", deployment_tier: "production" },
+      });
+    }
+    const alone = await jobsFor({}, WEB, { ...forOne, test });
+    expect(alone.publish.needs.map(({ job }) => job)).toEqual(["build", "test"]);
+    expect(alone.init.needs).toEqual([]);
   });
 
   test("only tags come from the user's defaults", async () => {

@@ -22,7 +22,7 @@ export const commitOf = (id) => createHash("sha1").update(String(id)).digest("he
 /** A pipeline with a build job and the component, included once for each set of inputs. */
 export const including = (inputSets, rest = {}) =>
   stringify({
-    include: inputSets.map((inputs) => ({ component: "$CI_SERVER_FQDN/my-group/pawl/publish@1", inputs })),
+    include: inputSets.map((inputs) => ({ component: "$CI_SERVER_FQDN/my-group/pawl/publish@2", inputs })),
     build: {
       stage: "build",
       script: ['mkdir dist && printf "pipeline $CI_PIPELINE_ID" > dist/index.html'],
@@ -62,7 +62,7 @@ export async function createProject(ci, { variables = {}, files = {}, images } =
   await git("update-ref", "refs/remotes/origin/main", "HEAD");
   await git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main");
   const { stdout: sha } = await git("rev-parse", "HEAD");
-  write(".gitlab-ci.yml", ci.replace(/(?<=\/publish@)(1|\$CI_COMMIT_SHA)/g, sha));
+  write(".gitlab-ci.yml", ci.replace(/(?<=\/publish@)(\d|\$CI_COMMIT_SHA)/g, sha));
   writeFileSync(join(top, "variables.yml"), stringify(variables));
   const executor = images ? await containerOptions(images, sha, dir) : ["--force-shell-executor"];
 
