@@ -17,7 +17,7 @@ is_known_as_staged() {
 was_ever_live() {
   local release=$1 life
   read_life life "$release"
-  [[ $life == @(live|undone) ]] || { [[ -z $life ]] && is_in_journal "$release"; }
+  if [[ $life ]]; then [[ $life != staged ]]; else is_in_journal "$release"; fi
 }
 
 # record_lives ARRAY KIND OUTGOING INCOMING: gives the files that it wrote. Another user's release has only the journal.

@@ -2,6 +2,8 @@
 # Builds a release from an upload and from the files of a base release. Nothing that the client says is believed:
 # archives go into empty private directories, and the manifest is computed here.
 
+readonly receive_base_failed=3
+
 # Leaves the verified release in the workspace, on disk. Returns 1 if the client must plan again.
 receive_release() {
   local stamp home=$PWD
@@ -40,10 +42,14 @@ receive_tree() {
 }
 
 unpack_content() {
-  local base_failed=3
-  { follow_recipes || exit $base_failed; read_compressed || exit 1; } | unpack_into "$workspace_tree" && return
-  ((PIPESTATUS[0] != base_failed)) || abort failed base-altered "${base[name]}"
+  print_content | unpack_into "$workspace_tree" && return
+  ((PIPESTATUS[0] != receive_base_failed)) || abort failed base-altered "${base[name]}"
   fail upload
+}
+
+print_content() {
+  follow_recipes || return $receive_base_failed
+  read_compressed || return 1
 }
 
 # Files of the base were altered after the client was offered them.

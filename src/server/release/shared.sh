@@ -42,7 +42,7 @@ make_shared_directory() {
   local path=$root_path/shared/$1 seed=${2-} draft
   draft=${path%/*}/.pawl-${workspace_path##*/}
   make_directories "$draft" || fail write "$path"
-  if { [[ -z $seed ]] || copy_seed "$seed" "$draft"; } && open_to_group "$draft" "shared/$1" && flush_disks "$draft"; then
+  if copy_seed "$seed" "$draft" && open_to_group "$draft" "shared/$1" && flush_disks "$draft"; then
     rename "$draft" "$path" 2>/dev/null
   fi
   [[ ! -e $draft ]] || remove_trees "$draft"
@@ -53,6 +53,7 @@ make_shared_directory() {
 
 copy_seed() {
   local seed=$1 draft=$2
+  [[ $seed ]] || return 0
   inside "$seed" walk . -type d -print0 | inside "$draft" make_listed_directories || return
   inside "$seed" walk . ! -type d -print0 | inside "$seed" copy_listed "$draft" || return
   inside "$seed" walk . -type f -perm -100 -print0 | inside "$draft" set_mode_listed 755

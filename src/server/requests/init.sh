@@ -12,13 +12,15 @@ serve_init() {
 }
 
 make_root() {
+  local path
   await_probe
   make_directories "$root_path"/{.pawl/meta,releases} || fail root "$root_path"
   enter_root
   if [[ ${state[link]} == none ]]; then
     # A root made under umask 077 would hide the site from the web server.
-    { walk . -maxdepth 0 -perm 700 -print0 && walk releases -maxdepth 0 -perm 700 -print0; } | set_mode_listed 755 ||
-      fail root "$root_path"
+    for path in . releases; do
+      walk $path -maxdepth 0 -perm 700 -print0 | set_mode_listed 755 || fail root "$root_path"
+    done
     ! has adopt || copy_old_site || fail adopt "${request[adopt]}"
   fi
   start_clock

@@ -1,0 +1,41 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+
+const top = join(import.meta.dirname, "../../src/server");
+const read = (path) => readFileSync(join(top, path), "utf8");
+const files = readdirSync(top, { recursive: true }).filter((path) => path.endsWith(".sh"));
+
+/** The lines of some files that match, without comments, quoted text and the insides of tests. */
+function linesMatching(paths, pattern) {
+  return paths.flatMap((path) =>
+    read(path)
+      .replace(/^\s*#.*/gm, "")
+      .replace(/'[^'\n]*'|\[\[ .*? \]\]|\(\(.*?\)\)/g, "…")
+      .split("\n")
+      .filter((line) => pattern.test(line))
+      .map((line) => `${path}: ${line.trim()}`),
+  );
+}
+
+const calling = (names) =>
+  new RegExp(`(^\\s*|[|&;({] ?|\\b(then|else|do|if|until|while|exec) |! )(${names.join("|")}) `);
+
+test("only tools.sh names outside programs", () => {
+  const tools = /tools_needed=\(([^)]+)\)/.exec(read("tools.sh"))[1].split(/\s+/);
+  expect(linesMatching(["tools.sh"], calling(tools))).not.toEqual([]);
+  const others = files.filter((path) => path !== "tools.sh");
+  expect(linesMatching(others, calling([...tools, "zstd", "head", "tr", "sed", "awk"]))).toEqual([]);
+});
+
+test("rules write nothing", () => {
+  const writers = ["write_\\w+", "make_\\w+", "remove_\\w+", "rename", "append_record", "send\\w*", "lock"];
+  const writes = new RegExp(`${calling(writers).source}| >`);
+  expect(linesMatching(["core/commit.sh"], writes)).not.toEqual([]);
+  const rules = files.filter((path) => path.startsWith("rules/"));
+  expect(linesMatching(rules, writes)).toEqual([]);
+});
+
+test("no line mixes && and ||", () => {
+  expect(linesMatching(files, /&&.*\|\||\|\|.*&&/)).toEqual([]);
+});
