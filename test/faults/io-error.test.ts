@@ -7,7 +7,7 @@ const calls = "write,fsync,fdatasync,syncfs,copy_file_range,/^(rename|symlink|li
 // Each command that writes takes one byte. The one that gets "!" runs with its system calls failing.
 // Filters count only when they write to a file. A builtin cannot be traced alone, so printf gets a full device.
 const prelude = `exec 30<&3 3<&-
-struck() { local turn; read -r -N 1 -u 30 turn && [[ $turn == ! ]] && builtin printf '%s ' "$@" >&30; }
+struck() { local turn; read -r -N 1 -u 30 turn && [[ $turn == ! ]] && builtin printf '%s ' "$@" in "\${FUNCNAME[@]}" >&30; }
 faulty() {
   if struck "$@"; then
     strace -f -o /dev/null -e 'trace=${calls}' -e 'inject=${calls}:error=EIO' "$@"
@@ -22,11 +22,12 @@ printf() {
   if [[ $1 != -v && -f /dev/fd/1 ]] && struck printf "$@"; then builtin printf "$@" >/dev/full; else builtin printf "$@"; fi
 }`;
 
-// The note of who holds the lock, retention, and commands that may have nothing to write.
-const harmless = /^(printf %s\\n \d+ [a-z]+ |mv -t |mkdir -p |cut |sort |xargs |rm )/;
+// Commands that may have nothing to write, writes that have a second way, and those that no outcome depends on.
+const harmless =
+  /^(mkdir -p|cut|sort|xargs|rm) |^printf .* write_file | (with_inode|place_hook_files|write_life|name_holder|probe_tools|keep_up) /;
 
 test.for(Object.keys(scenarios))("%s survives an I/O error at each write", { timeout: 600_000 }, async (name) => {
-  const { site, input, rewind, expectRecoverable } = await setUp(scenarios[name]);
+  const { site, input, goal, rewind, expectRecoverable } = await setUp(scenarios[name]);
   const before = site.live();
   const outcomes = [];
   for (;;) {
@@ -45,10 +46,11 @@ test.for(Object.keys(scenarios))("%s survives an I/O error at each write", { tim
     // An adopted copy is not served until init has succeeded and the web server is pointed at it.
     if (outcome === "failed" && before) expect(site.live(), struck).toBe(before);
     expect.soft(outcome, struck).toMatch(/^(failed|unknown|accepted|rolled-back|done)$/);
+    const live = site.live()?.replace(/^adopted.*/, "");
     const state = await expectRecoverable().catch((error) => {
       throw new Error(`An error in ${struck}`, { cause: error });
     });
-    if (outcome !== "failed" && outcome !== "unknown") expect(state, struck).toBe("settled");
+    if (outcome !== "failed" && outcome !== "unknown") expect([state, live], struck).toEqual(["settled", goal]);
   }
   console.info(`${name}: ${outcomes.length} I/O errors, giving ${[...new Set(outcomes)].join(", ")}`);
   expect(outcomes).toContain(name.startsWith("init") ? "failed" : "unknown");

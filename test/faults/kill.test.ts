@@ -44,11 +44,12 @@ async function findSteps(site, input) {
   return { total, steps: everyStep ? [...Array(total).keys()] : steps };
 }
 
-/** A release is only ever renamed, and an upload is private, so neither is looked into far. */
+/** A release is only ever renamed, an upload is private, and spare files are all alike, so none is looked into. */
 function fingerprint(path) {
   try {
+    if (/\/\.pawl\/(uploads|reserve)$/.test(path)) return readdirSync(path).length > 0;
     const stats = lstatSync(path);
-    if (!stats.isDirectory() || /\/(releases|uploads\/[^/]+)\/[^/]+$/.test(path)) return `${stats.ino} ${stats.size}`;
+    if (!stats.isDirectory() || /\/releases\/[^.][^/]*$/.test(path)) return `${stats.ino} ${stats.size}`;
     return `(${readdirSync(path).map((name) => `${name} ${fingerprint(join(path, name))}`)})`;
   } catch {
     return "gone";

@@ -5,19 +5,27 @@ import { expect } from "vitest";
 import { makeSite, scratch } from "../rig/pawl.ts";
 import { ask, record } from "../rig/script.ts";
 import { interrupt, relink } from "../rig/trap.ts";
-import { readTree } from "../rig/tree.ts";
+import { readTree, writeTree } from "../rig/tree.ts";
 
 const build = (id) => ({ "index.html": `page ${id}`, "css/site.css": "the same in every release" });
 const init = ["init", "--project", "test"];
 const recover = (mode) => ["recover", `--${mode}`, "--reason", "test"];
 
+const upload = "a visitor's upload";
+
+/** Each release is of a commit of its own. */
 async function publishAll(site, ...ids) {
-  for (const id of ids) expect((await site.publish(id, build(id))).outcome).toBe("accepted");
+  for (const id of ids) {
+    site.env.CI_COMMIT_SHA = `commit-${id}`;
+    expect((await site.publish(id, build(id))).outcome).toBe("accepted");
+  }
+  delete site.env.CI_COMMIT_SHA;
 }
 
 /**
  * `prepare` sets the scene and gives the command to be struck. `pages` are the pipelines that may be live afterwards,
- * and `floor` is the number that must stay shut out whatever happens.
+ * and `floor` is the number that must stay shut out whatever happens. `extra` is what else the last of them holds,
+ * and `expectAlways` is for the moment after the fault as well as for the settled root.
  */
 export const scenarios = {
   publish: {
@@ -28,9 +36,32 @@ export const scenarios = {
       return ["publish", site.build(build(102)), "--pipeline-id", 102, "--keep-releases", 1];
     },
   },
+  "publish of an app": {
+    pages: [101, 102],
+    floor: 101,
+    extra: { compiled: "by the hook\n", cache: {}, data: { link: "../../shared/data" } },
+    async prepare(site) {
+      await publishAll(site, 99);
+      writeTree(site.path("current/"), { "uploads/photo": upload });
+      await publishAll(site, 101);
+      const hook = '#!/bin/sh\ncase $PAWL_RELEASE in 102-*) echo "by the hook" >"$PAWL_RELEASE_DIR/compiled" ;; esac';
+      writeTree(site.path("hooks"), { "before-switch": { executable: hook } });
+      const layout = ["--writable", "cache", "--shared", "data"];
+      const dir = site.build({ ...build(102), "data/seed": "seed" });
+      return ["publish", dir, "--pipeline-id", 102, "--keep-releases", 1, ...layout];
+    },
+    expectAlways(site) {
+      expect(Object.values(readTree(site.root))).toContain(upload);
+      if (existsSync(site.path("shared/data"))) expect(readTree(site.path("shared/data"))).toEqual({ seed: "seed" });
+    },
+  },
   rollback: {
     pages: [102, 101],
     floor: 102,
+    async expectSettled(site) {
+      const [{ cause }] = await ask(site, { command: "survey", pipeline: 103, commit: "commit-102", unattended: true });
+      expect(cause).toBe(site.page() === "page 101" ? "rolled-back-commit" : undefined);
+    },
     async prepare(site) {
       await publishAll(site, 101, 102);
       return ["rollback", "--expect", 102, "--reason", "test"];
@@ -102,12 +133,15 @@ export async function setUp(scenario) {
   const args = await scenario.prepare(site);
   const rewind = snapshot(site);
   const input = await record(site, args);
+  const goal = site.live()?.replace(/^adopted.*/, "");
   rewind();
   const proved = new Set();
 
   const expectWhole = () => {
     const tree = existsSync(site.path("current")) ? readTree(site.path("current/")) : undefined;
-    expect(scenario.pages.map((id) => id && build(id))).toContainEqual(tree);
+    const extraOf = (id) => (id === scenario.pages.at(-1) ? scenario.extra : undefined);
+    expect(scenario.pages.map((id) => id && { ...build(id), ...extraOf(id) })).toContainEqual(tree);
+    scenario.expectAlways?.(site);
   };
 
   const expectSound = async () => {
@@ -121,6 +155,7 @@ export async function setUp(scenario) {
       { command: "verify" },
     );
     expect([status.state, old.outcome, verified.outcome]).toEqual(["settled", "stale-rejected", "done"]);
+    await scenario.expectSettled?.(site);
   };
 
   /** Follows each way out that `status` gives, as it is printed. An init may also simply be run again. */
@@ -151,10 +186,16 @@ export async function setUp(scenario) {
     proved.add(shape);
     await (state === "settled" ? expectSound() : expectWaysOut());
     expect((await site.publish(999)).outcome).toBe("accepted");
+    scenario.expectAlways?.(site);
+    // What the fault left half done has been cleared away.
+    expect([readdirSync(site.path("releases")), readdirSync(site.path(".pawl/uploads"))]).toEqual([
+      site.releases(),
+      [],
+    ]);
     return state;
   };
 
-  return { site, input, rewind, expectRecoverable };
+  return { site, input, goal, rewind, expectRecoverable };
 }
 
 /** The files that the script's decisions depend on, without what differs from run to run. */
@@ -162,9 +203,9 @@ function shapeOf(site) {
   const read = (path) => (existsSync(site.path(path)) ? readFileSync(site.path(path), "utf8") : null);
   const list = (path) => (existsSync(site.path(path)) ? readdirSync(site.path(path)) : []);
   const metas = list(".pawl/meta").map((meta) => [meta, list(`.pawl/meta/${meta}`)]);
-  const files = ["max-generation", "journal.jsonl", ".pawl/binding", ".pawl/binding.next"].map(read);
+  const files = ["max-generation", "journal.jsonl", ".pawl/binding", ".pawl/binding.next", ".pawl/barred"].map(read);
   const leftovers = list(".pawl").filter((name) => name.endsWith("next"));
-  return JSON.stringify([site.live(), list("releases"), metas, files, leftovers]).replace(
+  return JSON.stringify([site.live(), list("releases"), list("rescued"), metas, files, leftovers]).replace(
     /adopted-[\d-]+|\d{4}-\d\d-\d\dT[\d:]+Z/g,
     "",
   );
