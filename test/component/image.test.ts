@@ -121,6 +121,22 @@ describe.skipIf(cannotRunImages)("the image (needs root)", () => {
     expect((await compressedSize(images.pawl)) - node).toBeLessThan(13e6);
   });
 
+  test("has all that a local target needs, from a patch and a hook to a rollback", async () => {
+    const script = `exec 2>&1; cd; mkdir dist; seq 500000 > dist/index.html
+      export PAWL_TARGET=/tmp/site PAWL_NO_CHECK=true
+      pawl init --project site --generation 0
+      pawl publish dist --pipeline-id 1 --shared uploads
+      mkdir -p /tmp/site/hooks; printf '#!/bin/sh\\ndate > /tmp/hooked' > /tmp/site/hooks/before-switch
+      chmod +x /tmp/site/hooks/before-switch
+      for id in 2 3; do echo $id >> dist/index.html; pawl publish dist --pipeline-id $id --keep-releases 2; done
+      pawl rollback --expect "$(basename "$(readlink /tmp/site/current)")" --reason test
+      for command in verify status history doctor; do pawl $command; done
+      test -s /tmp/hooked; tail -n 1 /tmp/site/current/index.html`;
+    const log = await shell(script);
+    expect(log).not.toContain("not found");
+    expect(log.split("\n").at(-1)).toBe("2");
+  });
+
   test("publishes under a uid with no passwd entry, through a jump host too", async () => {
     const vps = await startVps();
     const jump = await startSshd({ config: [`AuthorizedKeysFile ${vps.sshd.key}.pub`] });
