@@ -16,8 +16,9 @@ export function sshFlags(sshd, port = sshd.port) {
  * Writes a Capistrano project into `dir`, which deploys the directory `build` to `root` by tuned rsync, on each port.
  * Capistrano names a release after the second it starts in, so two deploys must not start in the same one.
  */
-export function setUpCapistrano(dir, { sshd, root, build, ports = [sshd.port], keepReleases = 5 }) {
-  const rsync = ["rsync", "-az", ...TUNED_RSYNC_FLAGS, `${build}/`];
+export function setUpCapistrano(dir, { sshd, root, build, ...settings }) {
+  const { ports = [sshd.port], keepReleases = 5, rsyncFlags = TUNED_RSYNC_FLAGS } = settings;
+  const rsync = ["rsync", "-az", ...rsyncFlags, `${build}/`];
   const ssh = Object.fromEntries(ports.map((port) => [port, `ssh ${sshFlags(sshd, port).join(" ")}`]));
   const host = `${userInfo().username}@127.0.0.1`;
   const ruby = JSON.stringify;

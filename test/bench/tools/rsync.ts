@@ -16,5 +16,10 @@ export function usualScript({ root, build, link, sshFlags }, rsyncFlags = []) {
 }
 
 export function tunedRsync(job) {
-  return usualScript(job, TUNED_RSYNC_FLAGS);
+  return usualScript(job, tunedFlags(job.build));
+}
+
+/** rsync's best settings for a build. Where bundles are renamed, it looks for a file of a similar name to start from. */
+export function tunedFlags(build) {
+  return [...TUNED_RSYNC_FLAGS, ...(build.changes.includes("commit") ? ["--fuzzy", "--fuzzy"] : [])];
 }

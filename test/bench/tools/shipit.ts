@@ -1,9 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
-import { TUNED_RSYNC_FLAGS } from "../../rig/capistrano.ts";
 import { cached, installFromNpm } from "../cache.ts";
 import { KEEP_RELEASES } from "../root.ts";
+import { tunedFlags } from "./rsync.ts";
 
 const PACKAGES = ["shipit-cli@5.3.0", "shipit-deploy@5.3.0"];
 
@@ -31,7 +31,7 @@ export async function shipit({ dir, root, build, link, sshFlags, programs, hook 
     branch: "HEAD",
     rsyncFrom: build.dir,
     copy: false,
-    deploy: { remoteCopy: { rsync: TUNED_RSYNC_FLAGS } },
+    deploy: { remoteCopy: { rsync: tunedFlags(build) } },
   };
   const file = join(dir, "shipitfile.js");
   writeFileSync(

@@ -4,7 +4,7 @@ import { setUpCapistrano } from "../../rig/capistrano.ts";
 import { KEEP_RELEASES, liveRelease, remove } from "../root.ts";
 import { pawl } from "./pawl.ts";
 import { peer } from "./peer.ts";
-import { tunedRsync, usualScript } from "./rsync.ts";
+import { tunedFlags, tunedRsync, usualScript } from "./rsync.ts";
 import { shipit } from "./shipit.ts";
 
 export const TOOLS = {
@@ -43,5 +43,6 @@ export function openTool(name, bench, { label = name, disks = [bench.dir], hook 
 }
 
 function capistrano({ dir, root, build, link: { sshd, ports } }) {
-  return setUpCapistrano(dir, { sshd, ports, root, build: build.dir, keepReleases: KEEP_RELEASES }).command;
+  const settings = { keepReleases: KEEP_RELEASES, rsyncFlags: tunedFlags(build) };
+  return setUpCapistrano(dir, { sshd, ports, root, build: build.dir, ...settings }).command;
 }
