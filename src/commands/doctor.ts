@@ -7,8 +7,10 @@ import type { Job } from "../gitlab/job.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { outdatedScript } from "../protocol/script.ts";
 import { describeLeftovers } from "../report/findings.ts";
+import { textOf } from "../report/message.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
+import { describeNoexec, describeSelinux } from "../report/system.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
 import type { RootOptions } from "../steps/root.ts";
 
@@ -31,6 +33,9 @@ const subjects: Record<string, string> = {
   "--known-hosts": "host key",
   "missing-tool": "tools",
   "unfit-tool": "tools",
+  busybox: "tools",
+  "no-proc": "system",
+  "no-dev-fd": "system",
   version: "script",
   lock: "lock",
 };
@@ -108,6 +113,8 @@ function examineServer(reply: Examined, job: Job): Finding[] {
         "root",
         `Other users cannot enter ${listSome(reply.closed)}.\nUnless the web server gets in as the owner or by group, chmod o+x it.`,
       ),
+    examineSelinux(reply),
+    examineNoexec(reply),
     reply.unfit_hook.length > 0 &&
       problem("hooks", "failed", `Not executable: ${listSome(reply.unfit_hook)}.\nchmod +x it, or remove it.`),
     examineSpace(reply),
@@ -115,6 +122,15 @@ function examineServer(reply: Examined, job: Job): Finding[] {
     examineState(reply, job),
   ];
   return findings.filter((finding): finding is Finding => finding !== false);
+}
+
+function examineSelinux({ selinux_label: label, root = "" }: Examined): Finding | false {
+  const text = label && describeSelinux(label, root);
+  return text ? warning("SELinux", text) : false;
+}
+
+function examineNoexec({ noexec_hook: hooks }: Examined): Finding | false {
+  return hooks.length > 0 && problem("hooks", "failed", textOf(describeNoexec(hooks)));
 }
 
 function examineSpace({ space = "" }: Examined): Finding {

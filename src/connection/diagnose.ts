@@ -3,6 +3,9 @@ import { damagedKey } from "./credentials.ts";
 import type { Route } from "./launch.ts";
 import type { Host } from "./target.ts";
 
+export const installTools: string = "Install bash, coreutils, findutils, grep, tar, gzip and flock there.";
+export const alpinePackages: string = "On Alpine: apk add bash coreutils findutils grep tar gzip flock zstd";
+
 /** How ssh, or a local bash, ended. */
 export interface Exit {
   exitCode: number | undefined;
@@ -37,6 +40,9 @@ export function diagnose(exit: Exit, route: Route, inCi: boolean): OutcomeError 
   const { stderr, exitCode } = exit;
   const fail = (topic: string, message: string): OutcomeError =>
     new OutcomeError("failed", `${message}\nThe site did not change.`, topic);
+  // These two unpack the script, so it cannot be the one to miss them.
+  const [, unpacker] = /\b(base64|gzip): command not found/.exec(stderr) ?? [];
+  if (unpacker) return fail("tools", `The server has no ${unpacker}.\n${installTools}`);
   if (route.host && exitCode !== undefined && exitCode !== 255) {
     if (windowsShell.test(stderr)) {
       return fail(
@@ -46,7 +52,7 @@ export function diagnose(exit: Exit, route: Route, inCi: boolean): OutcomeError 
     }
     return fail(
       "tools",
-      `The login worked, but pawl's script did not start (exit code ${exitCode}).${lastWords(exit)}\nThe server needs bash, and the user a login shell that leaves stdin alone. A restricted key must run pawl's server script.`,
+      `The login worked, but pawl's script did not start (exit code ${exitCode}).${lastWords(exit)}\nThe server needs bash, and the user a login shell that leaves stdin alone. A restricted key must run pawl's server script.${exitCode === 127 ? `\n${alpinePackages}` : ""}`,
     );
   }
   if (stderr.includes('Load key "key": ')) return damagedKey();

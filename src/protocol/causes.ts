@@ -54,6 +54,7 @@ export const causes = {
   ],
   server: [
     "hook-mode",
+    "hook-noexec",
     "lock",
     "cancelled",
     "restricted",
@@ -62,6 +63,9 @@ export const causes = {
     "format",
     "missing-tool",
     "unfit-tool",
+    "busybox",
+    "no-proc",
+    "no-dev-fd",
     "root",
     "protocol",
     "inspect",

@@ -117,7 +117,17 @@ const replies = {
   status: { ...leftovers, releases: texts, live_before: text, journal: output, switches: output },
   history: { journal: output },
   verify: served,
-  doctor: { ...served, ...leftovers, zstd: flag, unwritable: texts, closed: texts, unfit_hook: texts, space: text },
+  doctor: {
+    ...served,
+    ...leftovers,
+    zstd: flag,
+    unwritable: texts,
+    closed: texts,
+    unfit_hook: texts,
+    noexec_hook: texts,
+    selinux_label: text,
+    space: text,
+  },
 } satisfies Record<Kind, Shape>;
 
 /** What every reply says: the verdict, and the state of the root. */

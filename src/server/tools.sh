@@ -14,7 +14,7 @@ probe_tools() {
     echo coreutils
   elif [[ $(find /dev/null -ignore_readdir_race -readable -printf %y) != c ]]; then
     echo find
-  elif [[ $(printf 'a\nb\0' | grep -z -a -c -v -x c) != 1 ]]; then
+  elif [[ $(printf 'a\nb\0' | grep -z -a --line-buffered -c -v -x c) != 1 ]]; then
     echo grep
   elif ! tar -c -f /dev/null -i --warning=no-unknown-keyword -T /dev/null; then
     echo tar
@@ -26,6 +26,8 @@ probe_tools() {
 }
 
 has_tool() { type -P "$1" >/dev/null; }
+
+is_busybox() { [[ $("$1" --help 2>&1 </dev/null) == *BusyBox* ]]; }
 
 # --- Durability
 
@@ -70,6 +72,7 @@ make_temporary_directory() { mktemp -d -p /dev/shm pawl.XXXXXXXX || mktemp -d -t
 
 remove_files() { rm -f -- "$@"; }
 
+# uutils' nice refuses arguments that are not UTF-8.
 remove_listed() { nice xargs -0r rm -f --; }
 
 remove_trees() { nice rm -rf --one-file-system -- "$@"; }
@@ -110,6 +113,13 @@ set_time_listed() { xargs -0r touch -d "@$1"; }
 
 # walk START TEST…: follows no link, and stays on one file system.
 walk() { find "$1" -xdev -ignore_readdir_race "${@:2}"; }
+
+# Whether the file's mode lets this user run it. `test -x` also asks its mount.
+has_executable_mode() {
+  [[ $(find -L "$1" -maxdepth 0 \( -uid "$EUID" -perm -100 -o ! -uid "$EUID" -perm -001 \) -printf .) ]]
+}
+
+selinux_label() { find -H "$1" -maxdepth 0 -printf %Z; }
 
 size_of_file() { stat -c %s -- "$1"; }
 

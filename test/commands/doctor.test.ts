@@ -65,9 +65,9 @@ test("each fault of the login has its cure, and the URL is still tested", async 
 });
 
 test("an unfit tool", async () => {
-  const bin = writeTree(scratch(), { find: { link: "/usr/bin/busybox" } });
+  const bin = writeTree(scratch(), { find: { link: "/usr/bin/false" } });
   const site = await makeSite({ init: false, env: { PATH: `${bin}:${process.env.PATH}` } });
-  expectProblem(await doctor(site), "failed", "tools", /find lacks.*Install the GNU/s);
+  expectProblem(await doctor(site), "failed", "tools", /find lacks.*GNU's findutils/s);
 });
 
 test("each state has its way out", async () => {

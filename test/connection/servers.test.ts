@@ -67,9 +67,9 @@ test("a missing or unfit tool is named before anything is written", async () => 
     return message;
   };
   expect(await initWith("bash")).toContain("The server needs bash");
-  for (const tool of ["flock", "gzip"]) expect(await initWith(tool)).toContain(`The server has no ${tool}.`);
-  for (const tool of ["mv", "sync", "find", "tar", "grep"]) {
-    expect(await initWith(tool, "/usr/bin/busybox")).toContain(`The server's ${tool} lacks`);
+  for (const tool of ["flock", "gzip", "base64"]) expect(await initWith(tool)).toContain(`The server has no ${tool}.`);
+  for (const tool of ["find", "tar", "grep", "flock"]) {
+    expect(await initWith(tool, "/usr/bin/false")).toContain(`The server's ${tool} lacks`);
   }
 });
 
@@ -77,8 +77,8 @@ test("a tool that has become unfit stops a publish before it writes", async () =
   const site = await makeSite();
   await site.publish(1);
   const before = await snapshot(site.root);
-  site.env.PATH = `${writeTree(scratch(), { mv: { link: "/usr/bin/busybox" } })}:${process.env.PATH}`;
-  expect(await site.publish(2)).toMatchObject({ outcome: "failed", message: expect.stringContaining("mv lacks") });
+  site.env.PATH = `${writeTree(scratch(), { tar: { link: "/usr/bin/false" } })}:${process.env.PATH}`;
+  expect(await site.publish(2)).toMatchObject({ outcome: "failed", message: expect.stringContaining("tar lacks") });
   expect(await snapshot(site.root)).toEqual(before);
 });
 

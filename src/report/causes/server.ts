@@ -1,6 +1,8 @@
 import { quote } from "../../base/text.ts";
+import { alpinePackages, installTools } from "../../connection/diagnose.ts";
 import { protocolVersion } from "../../protocol/wire.ts";
 import { type Explain, type Messages, named, said } from "../message.ts";
+import { describeNoexec } from "../system.ts";
 
 /** Why the server cannot serve a request of any kind. */
 export const serverMessages: Messages<"server"> = {
@@ -8,6 +10,7 @@ export const serverMessages: Messages<"server"> = {
     what: `The hook ${named(reply)} is not an executable file.`,
     next: "On the server, chmod +x it or remove it.",
   }),
+  "hook-noexec": ({ detail = "" }) => describeNoexec([detail]),
   lock: ({ holder, holder_who: who, holder_pid: pid, request }) => ({
     what: `The lock was not free within ${request.lock_timeout} s. ${holder ? `It is held by ${quote(holder.trim())} of ${quote(who ?? "")}, process ${pid} on the server` : "Its holder is not known"}.`,
     next: "Try again. If it stays taken, find the process with fuser on the root's deploy.lock, and never delete that file.",
@@ -31,11 +34,23 @@ export const serverMessages: Messages<"server"> = {
   }),
   "missing-tool": ({ detail }) => ({
     what: `The server has no ${detail}.`,
-    next: "Install bash, GNU coreutils, findutils, grep, tar, gzip and flock there.",
+    next: installTools,
   }),
   "unfit-tool": ({ detail }) => ({
     what: `The server's ${detail} lacks options that pawl needs.`,
-    next: "Install the GNU version: bash 4.4, coreutils 8.30, findutils, grep and tar, and util-linux's flock.",
+    next: "Install bash 4.4, GNU coreutils 8.30 or uutils, GNU's findutils, grep and tar, and util-linux's flock.",
+  }),
+  busybox: ({ detail }) => ({
+    what: `The server's ${detail} is BusyBox's, and BusyBox's tools lack options that pawl needs.`,
+    next: `Install the full ones. ${alpinePackages}`,
+  }),
+  "no-proc": () => ({
+    what: "The server has no /proc, or hides it from this user.",
+    next: "It must run Linux. In a chroot or a jail, mount it there, as root: mount -t proc proc /proc",
+  }),
+  "no-dev-fd": () => ({
+    what: "The server has no /dev/fd, which bash needs.",
+    next: "Make it there, as root: ln -s /proc/self/fd /dev/fd",
   }),
   root: (reply) => ({
     what: `Cannot use the root ${named(reply)}.${said(reply)}`,

@@ -6,8 +6,12 @@ probe_descriptor=''
 start_probe() {
   local tool
   ((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1] >= 404)) || fail unfit-tool bash
+  [[ -e /proc/self/mountinfo ]] || fail no-proc
+  [[ -e /dev/fd/0 ]] || fail no-dev-fd
   for tool in "${tools_needed[@]}"; do
-    has_tool "$tool" || fail missing-tool "$tool"
+    ! has_tool "$tool" || continue
+    rule_out_busybox
+    fail missing-tool "$tool"
   done
   exec {probe_descriptor}< <(probe_tools </dev/null 2>/dev/null)
 }
@@ -18,5 +22,15 @@ await_probe() {
   read -r -u "$probe_descriptor" answer
   exec {probe_descriptor}<&-
   probe_descriptor=''
-  [[ $answer == fit ]] || fail unfit-tool "${answer:-bash}"
+  [[ $answer != fit ]] || return 0
+  rule_out_busybox
+  fail unfit-tool "${answer:-bash}"
+}
+
+# Where BusyBox is the cause, mending one tool would only lead to the next.
+rule_out_busybox() {
+  local tool
+  for tool in "${tools_needed[@]}"; do
+    ! is_busybox "$tool" || fail busybox "$tool"
+  done
 }

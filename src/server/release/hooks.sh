@@ -7,9 +7,15 @@ has_any_hook() { has_hook before-switch || has_hook after-switch; }
 
 is_unfit_hook() { has_hook "$1" && [[ ! -f $root_path/hooks/$1 || ! -x $root_path/hooks/$1 ]]; }
 
+is_noexec_hook() {
+  local path=$root_path/hooks/$1
+  [[ -f $path && ! -x $path ]] && has_executable_mode "$path"
+}
+
 require_fit_hooks() {
   local hook
   for hook in before-switch after-switch; do
+    ! is_noexec_hook $hook || fail hook-noexec "$root_path/hooks/$hook"
     ! is_unfit_hook $hook || fail hook-mode "$root_path/hooks/$hook"
   done
 }

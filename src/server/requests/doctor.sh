@@ -2,7 +2,7 @@
 # doctor: facts about the server. It only reads.
 
 serve_doctor() {
-  local nearest=$root_path hook space
+  local nearest=$root_path space
   observe_at_rest
   admit 'done'
   ! state_is settled || require_binding
@@ -10,9 +10,8 @@ serve_doctor() {
   send_unwritable "$nearest" "$root_path"/{releases,rescued,journal.jsonl,.pawl,.pawl/meta}
   [[ ! -d $root_path/releases ]] || nearest=$root_path/releases
   send_closed "$nearest"
-  for hook in before-switch after-switch; do
-    ! is_unfit_hook $hook || send unfit_hook "$root_path/hooks/$hook"
-  done
+  send_selinux_label "$nearest"
+  send_unfit_hooks
   space=$(free_space "$nearest") || fail read "$nearest"
   send space "$space"
   ! has_tool zstd || send zstd true
@@ -34,5 +33,25 @@ send_closed() {
     closed=$(walk "$path" -maxdepth 0 ! -perm -001 -printf .) || fail read "$path"
     [[ -z $closed ]] || send closed "$path"
     path=${path%/*}
+  done
+}
+
+# Only where the policy is enforced.
+send_selinux_label() {
+  local path=$1 enforcing label
+  read_line enforcing /sys/fs/selinux/enforce
+  [[ $enforcing == 1 ]] || return 0
+  label=$(selinux_label "$path") || label=''
+  send selinux_label "${label:-unknown}"
+}
+
+send_unfit_hooks() {
+  local hook
+  for hook in before-switch after-switch; do
+    if is_noexec_hook $hook; then
+      send noexec_hook "$root_path/hooks/$hook"
+    elif is_unfit_hook $hook; then
+      send unfit_hook "$root_path/hooks/$hook"
+    fi
   done
 }
