@@ -5,6 +5,7 @@ import { beforeEach, describe, expect, test } from "vitest";
 import { needRoot } from "../rig/namespace.ts";
 import { bundle, scratch } from "../rig/pawl.ts";
 import { bundleWithout } from "../rig/script.ts";
+import { pathOn, uutilsSystems } from "../rig/systems.ts";
 
 // XFS can be shut down without writing out its log, and unlike ext4 it does not make up for a missing sync.
 // The mount exists only in this script's namespace. What survives each cut is copied out.
@@ -26,9 +27,9 @@ for ((id = 1; id <= CUTS; id++)); do
 done`;
 
 /** How many of the publishes survived their power cut whole. */
-async function countSurvivors(file, cuts) {
+async function countSurvivors(file, cuts, path = process.env.PATH) {
   const cwd = scratch();
-  const env = { PATH: `${process.env.PATH}:/usr/sbin`, NODE: process.execPath, BUNDLE: file, CUTS: String(cuts) };
+  const env = { PATH: `${path}:/usr/sbin`, NODE: process.execPath, BUNDLE: file, CUTS: String(cuts) };
   await execa("unshare", ["-m", "bash", "--norc", "-ec", cycles], { cwd, env, extendEnv: false });
   const read = (path) => (existsSync(join(cwd, path)) ? readFileSync(join(cwd, path), "utf8") : "");
   expect(JSON.parse(read("1.json")).outcome).toBe("accepted");
@@ -45,6 +46,10 @@ describe("a power cut after accepted", () => {
 
   test("loses nothing, 30 times of 30", { timeout: 600_000 }, async () => {
     expect(await countSurvivors(bundle, 30)).toBe(30);
+  });
+
+  test.for(uutilsSystems)("loses nothing with %s, 5 times of 5", { timeout: 600_000 }, async (name) => {
+    expect(await countSurvivors(bundle, 5, await pathOn(name))).toBe(5);
   });
 
   test("loses the release if the syncs are taken out", async () => {
