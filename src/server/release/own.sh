@@ -11,15 +11,16 @@ unshare_inodes() {
   announce_work assemble "$release"
   try_workspace || return
   open_tree_workspace
-  replace_by_copies "$tree" "$meta"
+  replace_by_copies "$release" "$tree" "$meta"
   local status=$?
   remove_workspace
   return $status
 }
 
 replace_by_copies() {
-  local tree=$1 meta=$2 list=$workspace_path/shared directories directory
-  inside "$tree" walk_readable -type f -links +1 -print0 | sorted | also_in files_of placed_records "$meta" >"$list" || return
+  local release=$1 tree=$2 meta=$3 list=$workspace_path/shared directories directory skipped=''
+  inside "$tree" walk_readable -type f -links +1 -readable -print0 | sorted | also_in files_of placed_records "$meta" >"$list" ||
+    return
   make_directories "$workspace_tree" || return
   list_parents <"$list" | mapfile -d '' directories || return
   ((${#directories[@]})) || return 0
@@ -27,8 +28,25 @@ replace_by_copies() {
   inside "$tree" duplicate_listed "$workspace_tree" <"$list" || return
   flush_disks "$workspace_tree" || return
   for directory in "${directories[@]}"; do
-    walk "$workspace_tree/$directory" -maxdepth 1 -type f -print0 | move_listed_into "$tree/$directory" || return
+    # What is mounted there is not the release's.
+    share_mount releases "$tree/$directory" || continue
+    if [[ -w $tree/$directory || -O $tree/$directory ]]; then
+      move_files "$workspace_tree/$directory" "$tree/$directory" || return
+    else
+      skipped=true
+    fi
   done
+  [[ -z $skipped ]] || note shared-inodes "$release"
+}
+
+# A directory that was closed is open only for the move.
+move_files() {
+  local from=$1 to=$2 was_closed='' status=0
+  [[ -w $to ]] || was_closed=true
+  [[ -z $was_closed ]] || set_mode u+w "$to" || return
+  walk "$from" -maxdepth 1 -type f -print0 | move_listed_into "$to" || status=$?
+  [[ -z $was_closed ]] || set_mode u-w "$to" || return
+  return $status
 }
 
 # Before the hook's first run for a release: what is there already is not the hook's.
