@@ -21,10 +21,15 @@ export const notes: Record<string, Note> = {
     "warn",
     (place) => `A retired release held files that were written on the server. They were moved to ${quote(place)}.`,
   ],
+  unrescued: [
+    "warn",
+    (release) =>
+      `${release} holds files that were written on the server, and this user cannot move them to the root's "rescued". They stay in releases/.\nchown that directory to this user, or make room for it, and the next publish moves them.`,
+  ],
   "shared-inodes": [
     "warn",
     (release) =>
-      `${release} could not be given files of its own, most likely for want of room. It shares them with other releases, so a hook that edits one in place edits theirs too.`,
+      `${release} could not be given files of its own, for want of room or because another user owns its directories. It shares them with other releases, so a hook that edits one in place edits theirs too.`,
   ],
 };
 

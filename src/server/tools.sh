@@ -2,7 +2,7 @@
 # Every outside program that the script runs, in a form that GNU's tools and uutils both take.
 # Lists are NUL-ended and sorted as bytes. A function named *_listed reads its paths from stdin.
 
-readonly tools_needed=(base64 cat chgrp chmod comm cp cut dd df du find flock grep gzip ln mkdir mktemp mv nice nproc
+readonly tools_needed=(base64 cat chgrp chmod chown comm cp cut dd df du find flock grep gzip ln mkdir mktemp mv nice nproc
   paste readlink realpath rm sha256sum sort split stat sync tail tar timeout touch xargs)
 
 # Prints the first tool that does not do what pawl needs, or "fit". It writes nothing.
@@ -106,6 +106,8 @@ set_mode() { chmod "$@"; }
 set_mode_listed() { xargs -0r chmod "$1"; }
 
 set_group_listed() { xargs -0r chgrp -h --reference="$1"; }
+
+copy_owner() { chown -h --reference="$1" -- "$2"; }
 
 set_time_listed() { xargs -0r touch -d "@$1"; }
 

@@ -95,6 +95,15 @@ make_directories_once() {
   for path; do [[ -d $path ]] || make_directories "$path" || return; done
 }
 
+# For what outlasts a release. If root made it for itself, the root's owner could never add to it.
+make_owners_directory() {
+  local path=$1
+  [[ ! -d $path ]] || return 0
+  make_owners_directory "${path%/*}" || return
+  make_directories "$path" || return
+  ((EUID != 0)) || [[ -O $root_path ]] || copy_owner "$root_path" "$path"
+}
+
 # A run as root leaves files of its own in .pawl, which the owner of .pawl can still replace.
 reclaim_file() { [[ ! -e $1 || -w $1 ]] || remove_files "$1"; }
 

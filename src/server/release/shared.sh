@@ -41,7 +41,7 @@ set_aside_seed() {
 make_shared_directory() {
   local path=$root_path/shared/$1 seed=${2-} draft
   draft=${path%/*}/.pawl-${workspace_path##*/}
-  make_directories "$draft" || fail write "$path"
+  make_owners_directory "$draft" || fail write "$path"
   if copy_seed "$seed" "$draft" && open_to_group "$draft" "shared/$1" && flush_disks "$draft"; then
     rename "$draft" "$path" 2>/dev/null
   fi

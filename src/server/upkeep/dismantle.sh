@@ -89,7 +89,24 @@ list_unchanged() {
 list_changed() {
   local meta=$1 test
   suspect_test test "$meta" written
-  list_edited known_records "$meta" "${test[@]}" | columns 67- | followed_by list_unreadable | sorted -u
+  list_edited known_records "$meta" "${test[@]}" | columns 67- | without_twins | followed_by list_unreadable | sorted -u
+}
+
+# An altered file that several releases share is rescued with the last of them.
+without_twins() {
+  local path
+  while IFS= read -r -d '' path; do
+    has_twin "$path" || printf '%s\0' "$path" || return
+  done
+}
+
+has_twin() {
+  local path=$1 other
+  for other in "$root_path"/releases/{[0-9]*,.[0-9]!(*.waste)}; do
+    [[ $path -ef $other/$path && ! $other -ef . && ! -L $other && ! -L $other/$path ]] || continue
+    ! is_plain_directory "$other" "${path%/*}" || return 0
+  done
+  return 1
 }
 
 # All that is not a directory, cannot be deleted as known, and is not below a writable path.
@@ -106,7 +123,11 @@ list_precious() {
 
 rescue() {
   local name=$1 tree=releases/.$1 release=${1%%.*} place count=1
-  make_directories_once rescued || return
+  make_owners_directory "$root_path/rescued" 2>/dev/null
+  if [[ ! -w rescued ]]; then
+    note unrescued "$release"
+    return 1
+  fi
   place=rescued/$release
   while [[ -e $place || -L $place ]]; do place=rescued/$release.$((++count)); done
   if share_mount releases rescued; then
