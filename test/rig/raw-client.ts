@@ -26,6 +26,7 @@ export async function sendRaw(installed, root, ...parts) {
   const input = Buffer.concat([hello, ...parts].map((part) => Buffer.from(part)));
   const { stdout, stderr, exitCode } = await execa("bash", ["--norc", installed, root], {
     input,
+    env: { SSH_CONNECTION: "" },
     cwd: join(root, ".."),
     encoding: "buffer",
     reject: false,

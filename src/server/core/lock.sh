@@ -21,7 +21,11 @@ lock() {
   ! may_write || name_holder
 }
 
-require_client() { announce lock || fail cancelled; }
+# An ssh whose client was killed goes on taking output, but its input ends. A client sends nothing while it waits.
+require_client() {
+  announce lock || fail cancelled
+  if [[ ${SSH_CONNECTION-} ]] && may_write && read -r -t 0; then fail cancelled; fi
+}
 
 # Returns 1 if the lock was not free in time.
 try_lock() {
