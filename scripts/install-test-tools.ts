@@ -10,6 +10,7 @@ await installPackages([
   "e2fsprogs",
   "dropbear-bin",
   "docker-registry",
+  "faketime",
   "fish",
   "git",
   "mmdebstrap",

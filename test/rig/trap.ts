@@ -1,5 +1,5 @@
-import { existsSync, mkdtempSync, readFileSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { chmodSync, existsSync, mkdtempSync, readFileSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { execa } from "execa";
 import { expect, onTestFinished } from "vitest";
 import { until } from "./daemon.ts";
@@ -26,6 +26,7 @@ export function makeTrap() {
   /** The first script to get there, in a request that may write, sends itself the signal. */
   const arm = (place, signal) => {
     const mark = join(mkdtempSync(join(dir, "hit-")), "pid");
+    chmodSync(dirname(mark), 0o777);
     const fire = `(set -C; echo $$ >${mark}) 2>/dev/null && kill -${signal} $$`;
     const test = `$BASH_COMMAND == ${places[place]} && \${request[op]-}`;
     writeFileSync(file, `declare -A request; set -T; trap 'if [[ ${test} ]]; then ${fire}; fi' DEBUG\n`);
@@ -54,7 +55,7 @@ export function makeTrap() {
   };
 }
 
-function stateOf(pid) {
+export function stateOf(pid) {
   try {
     return readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1][0];
   } catch {

@@ -1,0 +1,57 @@
+import { statSync } from "node:fs";
+import { beforeEach, describe, expect, test } from "vitest";
+import { expectOutcome, makeLiveSite } from "../rig/live.ts";
+import { needRoot } from "../rig/namespace.ts";
+import { webUid } from "../rig/users.ts";
+
+beforeEach(({ skip }) => needRoot({ skip }));
+
+const unchangedFile = (site) => statSync(site.path("current/conf/app.ini"));
+
+test("releases that nothing writes into share their unchanged files", async () => {
+  const site = await makeLiveSite();
+  await site.ship(1);
+  const { ino } = unchangedFile(site);
+  await site.ship(2);
+  expect(unchangedFile(site).ino).toBe(ino);
+});
+
+describe("an unchanged file is copied on the server, with its time", () => {
+  const writable = ["--writable", "cache"];
+
+  test.for([
+    ["the root has a before-switch hook", { meddle: (site) => site.hook("before-switch", "true") }],
+    ["the root has an after-switch hook", { meddle: (site) => site.hook("after-switch", "true") }],
+    ["the base has a writable path", { first: writable }],
+    ["the new release has a writable path", { second: writable }],
+    ["another file of the base was altered", { meddle: (site) => site.as.deploy("echo edit >>current/index.html") }],
+    ["it has another mode", { meddle: (site) => site.as.deploy("chmod 666 current/conf/app.ini") }],
+    ["it has another owner", { meddle: (site) => site.as.root(`chown ${webUid} current/conf/app.ini`) }],
+  ])("if %s", async ([, { first = [], meddle, second = [] }]) => {
+    const site = await makeLiveSite();
+    await site.ship(1, {}, ...first);
+    await meddle?.(site);
+    const { mtimeMs } = unchangedFile(site);
+    expect((await site.ship(2, {}, ...second)).transfer.files_changed).toBe(1);
+    expect(unchangedFile(site)).toMatchObject({ nlink: 1, mtimeMs, mode: 0o100644 });
+  });
+});
+
+test.for(["conf/app.ini", "conf"])("a file is sent again if the deploy user cannot read %s", async (path) => {
+  const site = await makeLiveSite();
+  await site.ship(1);
+  await site.as.root(`chown ${webUid} current/${path}; chmod go= current/${path}`);
+  await site.ship(2);
+  expect(site.page("conf/app.ini")).toBe("debug = off");
+  await expectOutcome("done", site.run("verify"));
+});
+
+test("the copies that a later hook calls for keep their times and modes", async () => {
+  const site = await makeLiveSite();
+  for (const id of [1, 2]) await site.ship(id, { run: { executable: "#!/bin/sh" } });
+  const { mtimeMs } = unchangedFile(site);
+  site.hook("before-switch", 'find "$PAWL_RELEASE_DIR/" -type f -links +1 | grep . && exit 1; true');
+  await expectOutcome("rolled-back", site.rollback(2));
+  expect(unchangedFile(site)).toMatchObject({ nlink: 1, mtimeMs });
+  await expectOutcome("done", site.run("verify"));
+});
