@@ -39,7 +39,7 @@ export function caddyBlock(host: string, root: string): string {
 }
 
 /** Both servers read variables even between quotes, so what could start one is refused. */
-function word(text: string): string {
+export function word(text: string): string {
   if (/[\p{Cc}"\\${}]/u.test(text)) {
     throw invalid(`${quote(text)} cannot stand in a web server's settings.\nUse a name without ", \\, $, { or }.`);
   }

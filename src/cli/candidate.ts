@@ -17,7 +17,8 @@ export function candidateOf(settings: Settings): Candidate {
     shared: settings.shared.map((path): string => markDirectory(path, settings.argument)),
   };
   const isUnattended = job.pipelineId !== undefined && !job.isManual;
-  return { origin, digest: passport?.digest, content, keepReleases, checkBody, isUnattended };
+  const keepDays = settings.preview === undefined ? undefined : settings.keepDays;
+  return { origin, digest: passport?.digest, content, keepReleases, keepDays, checkBody, isUnattended };
 }
 
 /** A final slash tells the server that a shared path is a directory, even if it has a dot in its name. */

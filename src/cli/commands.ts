@@ -13,12 +13,13 @@ export interface CommandSpec {
   run: (settings: Settings, servers: Servers) => Promise<Result>;
 }
 
-const server: FlagName[] = ["target", "sshKey", "knownHosts", "jump", "connectTimeout", "lockTimeout"];
+const login: FlagName[] = ["target", "sshKey", "knownHosts", "jump", "connectTimeout", "lockTimeout"];
+const server: FlagName[] = [...login, "preview"];
 const identity: FlagName[] = ["pipelineId", "project", "stream"];
 const check: FlagName[] = ["url", "noCheck", "checkTimeout", "checkPath", "checkAuth", "checkCa"];
 const build: FlagName[] = ["passport", "exclude", "allow"];
 const layout: FlagName[] = ["webRoot", "shared", "writable", "keepAssets"];
-const upload: FlagName[] = [...server, ...identity, ...build, ...layout, "keepReleases", "checkBody"];
+const upload: FlagName[] = [...server, ...identity, ...build, ...layout, "keepReleases", "keepDays", "checkBody"];
 const decision: FlagName[] = [...server, ...identity, "reason"];
 const at: string = "--target deploy@vps.example.com:/srv/site";
 const url: string = "--url https://example.com";
@@ -53,10 +54,17 @@ export const commands: readonly CommandSpec[] = [
     run: async (...given) => (await import("../commands/rollback.ts")).rollback(options.rollback(...given)),
   },
   {
+    usage: "remove",
+    about: "Take a preview down and free its space. Only a higher pipeline brings it back.",
+    example: "remove --preview mr-12 --target previews@vps.example.com:/srv/previews",
+    flags: [...decision, "hookTimeout"],
+    run: async (...given) => (await import("../commands/remove.ts")).remove(options.remove(...given)),
+  },
+  {
     usage: "init",
     about: "Prepare a root, adopt the site that is there, or replace a lost counter. Stop publishers first.",
     example: `init ${at} --project gitlab.example.com/42 --generation 100`,
-    flags: [...server, ...identity, "generation", "adopt"],
+    flags: [...login, ...identity, "generation", "adopt", "previews"],
     run: async (...given) => (await import("../commands/init.ts")).init(options.init(...given)),
   },
   {

@@ -49,6 +49,7 @@ export const flags = {
   pipelineId: option("id", values.pipelineId, "the pipeline's number (default: CI_PIPELINE_ID)"),
   project: option("name", values.label, "whose numbers these are (default: the GitLab project, or the root's own)"),
   stream: option("name", values.label, "which line of releases (default: the environment's name, or production)"),
+  preview: option("name", values.dnsLabel, "the preview to work on, in a root that holds previews"),
 
   url: hidden("url", values.webUrl, "the site's address, for the HTTP check"),
   noCheck: toggle("skip the HTTP check"),
@@ -65,7 +66,11 @@ export const flags = {
   shared: list("path", values.innerPath, "link this path of each release to ROOT/shared"),
   writable: list("path", values.innerPath, "a directory of each release that the site may write to, such as a cache"),
   keepAssets: list("glob", values.word, "keep the live release's matching files reachable in the new one"),
-  keepReleases: { ...option("count", values.between(1, 1000), "how many releases to keep"), default: 5 },
+  keepReleases: {
+    ...option("count", values.between(1, 1000), "how many releases to keep; of a preview, 1 unless given"),
+    default: 5,
+  },
+  keepDays: { ...option("days", values.between(1, 3650), "how long a preview outlives its last publish"), default: 30 },
   requireHead: toggle("publish only if the commit is still the head of its protected branch"),
   rollbackUnverified: toggle("roll back if the check fails"),
   dryRun: toggle("show the outcome and the changed files, and write nothing"),
@@ -81,6 +86,7 @@ export const flags = {
   generation: option("number", values.generation, "pipelines up to this number are shut out"),
   expectGeneration: option("number", values.generation, "the generation that the root must have now"),
   adopt: option("dir", values.word, "copy in this directory on the server as the first release"),
+  previews: toggle("make a root that holds previews, and no site of its own"),
   finish: toggle("complete the interrupted switch"),
   keep: toggle("keep what is live now"),
   restore: toggle("return to the last completed switch"),

@@ -9,6 +9,7 @@ import type { InitOptions } from "../commands/init.ts";
 import type { PackOptions } from "../commands/pack.ts";
 import type { PublishOptions } from "../commands/publish.ts";
 import type { RecoverOptions } from "../commands/recover.ts";
+import type { RemoveOptions } from "../commands/remove.ts";
 import type { ResetOptions } from "../commands/reset.ts";
 import type { RollbackOptions } from "../commands/rollback.ts";
 import type { StageOptions } from "../commands/stage.ts";
@@ -36,9 +37,9 @@ function namedRoot(settings: Settings, servers: Servers): RootOptions {
 }
 
 function connection(settings: Settings): ConnectionOptions {
-  const { sshKey, knownHosts, jump, connectTimeout, lockTimeout, hookTimeout, job } = settings;
+  const { sshKey, knownHosts, jump, connectTimeout, lockTimeout, hookTimeout, preview, job } = settings;
   const inCi = job.pipelineId !== undefined;
-  return { sshKey, knownHosts, jump, connectTimeout, lockTimeout, hookTimeout, inCi, who: whoOf(settings) };
+  return { sshKey, knownHosts, jump, connectTimeout, lockTimeout, hookTimeout, preview, inCi, who: whoOf(settings) };
 }
 
 export function publish(settings: Settings, servers: Servers): PublishOptions {
@@ -69,10 +70,16 @@ export function rollback(settings: Settings, servers: Servers): RollbackOptions 
   return { ...root(settings, servers), expect, to, reason, allowDamaged, dryRun, site: requiredSite(settings) };
 }
 
+export function remove(settings: Settings, servers: Servers): RemoveOptions {
+  required(settings.preview, "preview");
+  return { ...root(settings, servers), pipeline: pipelineOf(settings), reason: settings.reason };
+}
+
 export function init(settings: Settings, servers: Servers): InitOptions {
-  const { generation, adopt } = settings;
+  const { generation, adopt, previews } = settings;
+  if (previews && adopt) throw invalid("A root of previews has no site to adopt.\nLeave out --adopt or --previews.");
   const pipeline = generation === undefined ? pipelineOf(settings) : undefined;
-  return { ...root(settings, servers), generation, pipeline, adopt };
+  return { ...root(settings, servers), generation, pipeline, adopt, previews };
 }
 
 export function recover(settings: Settings, servers: Servers): RecoverOptions {

@@ -1,5 +1,6 @@
 import type * as z from "zod/mini";
 import { invalid } from "../base/outcome.ts";
+import { previewUrl } from "../base/previews.ts";
 import { quote } from "../base/text.ts";
 import { type Job, readJob } from "../gitlab/job.ts";
 import { type Flag, type FlagName, type FlagValues, flags, spelling, variable } from "./flags.ts";
@@ -24,15 +25,34 @@ export function readSettings(
     name,
     names.includes(name) ? readFlag(name, typed, env) : (flags[name] as Flag).default,
   ]);
-  return { ...(Object.fromEntries(entries) as FlagValues), argument, job: readJob(env) };
+  const settings = { ...(Object.fromEntries(entries) as FlagValues), argument, job: readJob(env) };
+  const { preview, url, noCheck, rollbackUnverified } = settings;
+  if (preview === undefined) return settings;
+  const keep = (names.includes("keepReleases") && readGiven("keepReleases", typed, env)) || 1;
+  return {
+    ...settings,
+    // Its environment has none of a site's jobs to point to. Nor may a deployment be recorded for it: GitLab finds the
+    // stop job through the last deployment's job, and such a record has none.
+    job: { ...settings.job, environment: undefined },
+    url: url && !noCheck ? previewUrl(url, preview) : undefined,
+    // A rollback needs a release to return to.
+    keepReleases: Math.max(keep, rollbackUnverified ? 2 : 1),
+  };
 }
 
 /** The command line wins, then a component's input that is not at its default, then the user's own variable. */
 export function readFlag<Name extends FlagName>(name: Name, typed: Typed, env: NodeJS.ProcessEnv): FlagValues[Name] {
-  const flag: Flag = flags[name];
+  return (readGiven(name, typed, env) ?? (flags[name] as Flag).default) as FlagValues[Name];
+}
+
+function readGiven<Name extends FlagName>(
+  name: Name,
+  typed: Typed,
+  env: NodeJS.ProcessEnv,
+): FlagValues[Name] | undefined {
   const value =
-    readTyped(name, typed[name]) ?? readInput(name, env) ?? readText(flag, env[variable(name)], variable(name));
-  return (value ?? flag.default) as FlagValues[Name];
+    readTyped(name, typed[name]) ?? readInput(name, env) ?? readText(flags[name], env[variable(name)], variable(name));
+  return value as FlagValues[Name] | undefined;
 }
 
 function readTyped(name: FlagName, given: Typed[FlagName]): unknown {

@@ -29,6 +29,11 @@ export const release: Parser<string> = z.pipe(
   z.transform((name: string): string => (/^(\d+-[\da-f]{8}|current)$/i.test(name) ? name.toLowerCase() : name)),
 );
 
+export const dnsLabel: Parser<string> = matching(
+  /^[a-z\d]([a-z\d-]{0,61}[a-z\d])?$/,
+  "must be 1 to 63 lower-case letters, digits and hyphens, with no hyphen at either end",
+);
+
 export const reason: Parser<string> = z
   .string()
   .check(z.regex(/\S/, "must say why"), z.maxLength(2000, "must be at most 2,000 characters"));

@@ -11,13 +11,16 @@ export interface InitOptions extends RootOptions {
   /** Without a generation, a new root admits this pipeline and shuts out those before it. */
   pipeline: number | undefined;
   adopt: string | undefined;
+  previews?: boolean;
 }
 
-export function init({ generation, pipeline, adopt, ...root }: InitOptions): Promise<Result> {
-  const fields = { generation, default_generation: pipeline && pipeline - 1, adopt };
+export function init({ generation, pipeline, adopt, previews, ...root }: InitOptions): Promise<Result> {
+  // Open merge requests have older pipelines, and their previews have nothing to replace.
+  const fields = { generation, default_generation: previews ? 0 : pipeline && pipeline - 1, adopt, previews };
   return carryOut(root, "init", fields, (reply: Facts): string => {
     const binding = `${describeBinding(reply)}, at generation ${reply.generation}`;
     if (reply.cause === "unchanged") return `The root was initialised already, for ${binding}.\n${unchanged(reply)}`;
+    if (previews) return `The root is initialised for previews of ${binding}. The first publish makes each one.`;
     return lines(
       `The root is initialised for ${binding}.`,
       adopt && `${reply.live} is a copy of ${quote(adopt)}. Point the web server at ${quote(`${reply.root}/current`)}.`,

@@ -38,6 +38,7 @@ export const causes = {
     "adopt-contains-root",
     "adopt",
   ],
+  previews: ["holds-previews", "holds-site", "no-preview", "preview-link"],
   upload: [
     "shared-missing",
     "shared-collision",

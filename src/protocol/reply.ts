@@ -40,6 +40,9 @@ const root = {
   undone: texts,
   /** A stale pipeline's own release, if it has been live and is still there. */
   returnable: text,
+  holds_previews: flag,
+  /** The preview's last switch was its removal. */
+  removed: flag,
 } satisfies Shape;
 
 const unsettledRoot = {
@@ -107,6 +110,7 @@ const replies = {
   publish: { ...switched, unusable: output, front_page: text, kept_assets: count, keepable: output, barred: flag },
   rollback: switched,
   recover: switched,
+  remove: { hook_failed: flag },
   init: {},
   reset: {},
   freeze: {},
@@ -114,7 +118,7 @@ const replies = {
   approve: {},
   look: {},
   checked: {},
-  status: { ...leftovers, releases: texts, live_before: text, journal: output, switches: output },
+  status: { ...leftovers, releases: texts, live_before: text, journal: output, switches: output, previews: texts },
   history: { journal: output },
   verify: served,
   doctor: {

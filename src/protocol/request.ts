@@ -20,6 +20,7 @@ export interface ReleaseFields extends Binding {
   tag?: boolean;
   pipeline_url?: string;
   keep: number;
+  keep_days?: number;
   web_root?: string;
   shared: string[];
   writable: string[];
@@ -68,7 +69,8 @@ export interface Decisions {
   publish: PublishFields;
   rollback: RollbackFields & CheckFields;
   recover: Binding & CheckFields & { mode: RecoveryMode; reason: string; allow_damaged: boolean };
-  init: Binding & { generation?: number; default_generation?: number; adopt?: string };
+  init: Binding & { generation?: number; default_generation?: number; adopt?: string; previews?: boolean };
+  remove: Binding & { pipeline?: number; reason?: string };
   reset: Binding & { expect_generation: number; generation: number; reason: string };
   freeze: Binding & { reason: string };
   unfreeze: Binding & { reason?: string };
@@ -96,6 +98,8 @@ export interface Sent extends Binding, Partial<Pick<RollbackFields, "expect" | "
   command: Kind;
   lock_timeout: number;
   hook_timeout: number;
+  preview?: string;
+  previews?: boolean;
   op?: string;
   who?: string;
   reason?: string;

@@ -17,6 +17,8 @@ export type Upload = AsyncIterable<Buffer | string>;
 export interface ConnectionOptions extends RouteOptions {
   lockTimeout: number;
   hookTimeout: number;
+  /** The preview that every request is about. */
+  preview?: string | undefined;
   /** Who acts, for the journal. */
   who: string;
   inCi: boolean;
@@ -68,13 +70,13 @@ export class Server {
   }
 
   ask<Of extends keyof Questions>(command: Of, fields: Questions[Of]): Promise<Reply<Of>> {
-    return this.askHarmless({ ...fields, ...this.timeouts, command });
+    return this.askHarmless({ ...fields, ...this.constants, command });
   }
 
   /** If the reply is lost, the journal gives the true outcome. */
   async decide<Of extends keyof Decisions>(command: Of, fields: Decisions[Of], upload?: Upload): Promise<Reply<Of>> {
     const op = randomBytes(16).toString("hex");
-    const request: Request<Of> = { ...fields, ...this.timeouts, command, op, who: this.options.who };
+    const request: Request<Of> = { ...fields, ...this.constants, command, op, who: this.options.who };
     if (request.dry_run) return this.askHarmless(request);
     let whole = false;
     const markWhole = (): void => {
@@ -97,8 +99,9 @@ export class Server {
     await this.session?.close();
   }
 
-  private get timeouts(): Pick<Sent, "lock_timeout" | "hook_timeout"> {
-    return { lock_timeout: this.options.lockTimeout, hook_timeout: this.options.hookTimeout };
+  private get constants(): Pick<Sent, "lock_timeout" | "hook_timeout" | "preview"> {
+    const { lockTimeout, hookTimeout, preview } = this.options;
+    return { lock_timeout: lockTimeout, hook_timeout: hookTimeout, preview };
   }
 
   private async askHarmless<Of extends Kind>(request: Request<Of>): Promise<Reply<Of>> {
@@ -114,7 +117,7 @@ export class Server {
   /** Asks what became of a request whose reply was lost. */
   private async resolve<Of extends Kind>(request: Request<Of>): Promise<Reply<Of>> {
     const { op, page, web_root, who, reason } = request;
-    const question = { command: "resolve", op, page, web_root, who, reason, ...this.timeouts };
+    const question = { command: "resolve", op, page, web_root, who, reason, ...this.constants };
     let why: string;
     try {
       const reply = await this.exchange({ request, wire: encodeRequest(question) });

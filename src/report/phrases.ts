@@ -22,9 +22,11 @@ export function unchanged({ live, link }: Facts): string {
 }
 
 /** Gives undefined where there is no release to go back to. */
-export function howToUndo({ live, passport, rollback_target: target }: Facts, job: Job): string | undefined {
+export function howToUndo({ live, passport, rollback_target: target, request }: Facts, job: Job): string | undefined {
   if (!passport || !target) return undefined;
   const id = passport.pipeline_id;
+  if (request.preview)
+    return `To take ${id} back: pawl rollback --preview ${request.preview} --expect ${live} --reason "…"`;
   return job.environment || passport.pipeline_url
     ? `To take ${id} back, run ${passport.stream}:undo-this-release in pipeline ${id}${passport.pipeline_url ? `: ${passport.pipeline_url}` : "."}`
     : `To take ${id} back: pawl rollback --expect ${live} --reason "…"`;

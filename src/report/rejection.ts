@@ -4,6 +4,7 @@ import type { Cause } from "../protocol/causes.ts";
 import type { Facts } from "../protocol/reply.ts";
 import { admissionMessages } from "./causes/admission.ts";
 import { initMessages } from "./causes/init.ts";
+import { previewMessages } from "./causes/previews.ts";
 import { rollbackMessages } from "./causes/rollback.ts";
 import { serverMessages } from "./causes/server.ts";
 import { stateMessages } from "./causes/state.ts";
@@ -17,6 +18,7 @@ const messages: Record<Cause, Explain> = {
   ...rollbackMessages,
   ...stateMessages,
   ...initMessages,
+  ...previewMessages,
   ...uploadMessages,
   ...serverMessages,
 };

@@ -4,6 +4,7 @@ import { parseEntry } from "../protocol/journal.ts";
 import type { Facts } from "../protocol/reply.ts";
 import { type Message, textOf } from "./message.ts";
 import { howTo } from "./phrases.ts";
+import { howToInitPreviews } from "./previews.ts";
 
 const headlines: Record<string, string> = {
   uninitialised: "The root is uninitialised: pawl has no state there, or its counter is missing or unreadable.",
@@ -63,6 +64,7 @@ function describeLink({ link, link_text: text = "" }: Facts): string {
 function waysOut(reply: Facts, job: Job): string {
   if (reply.link === "directory") return howToMakeLink(reply);
   if (reply.state === "uninitialised") return howToInit(reply, job);
+  if (reply.request.preview) return "The next publish or removal of this preview settles it.";
   const effects: Record<string, string> = {
     finish: "complete the switch",
     restore: `return to ${reply.recorded_live}`,
@@ -75,6 +77,7 @@ function waysOut(reply: Facts, job: Job): string {
 }
 
 function howToInit(reply: Facts, job: Job): string {
+  if (reply.request.preview || reply.holds_previews) return howToInitPreviews(reply);
   if (reply.needs_generation && reply.published) return textOf(explainLostState(reply));
   return lines(
     `With publishers stopped, run ${howTo(initCommand(reply), "init", job)}, and then try again.`,

@@ -31,6 +31,7 @@ source ./rules/init.sh
 source ./rules/repair.sh
 source ./rules/freeze.sh
 source ./rules/retention.sh
+source ./rules/previews.sh
 source ./release/meta.sh
 source ./release/life.sh
 source ./release/manifest.sh
@@ -50,9 +51,15 @@ source ./upkeep/retire.sh
 source ./upkeep/dismantle.sh
 source ./upkeep/room.sh
 source ./upkeep/upkeep.sh
+source ./previews/enter.sh
+source ./previews/tend.sh
+source ./previews/lease.sh
+source ./previews/clear.sh
+source ./previews/list.sh
 source ./requests/survey.sh
 source ./requests/publish.sh
 source ./requests/rollback.sh
+source ./requests/remove.sh
 source ./requests/init.sh
 source ./requests/repair.sh
 source ./requests/freeze.sh
@@ -67,16 +74,15 @@ serve_request() {
   local command=${request[command]}
   clear_decision
   enter_root
+  enter_requested_preview
   observe
-  if ! has_root && [[ $command != @(init|doctor) ]]; then
-    verdict blocked uninitialised
-    return
-  fi
+  require_fitting_root || return
   case $command in
     survey) serve_survey ;;
     stage) serve_stage ;;
     publish) serve_publish ;;
     rollback) serve_rollback ;;
+    remove) serve_remove ;;
     init) serve_init ;;
     recover) serve_recover ;;
     reset) serve_reset ;;

@@ -26,6 +26,8 @@ export interface Candidate {
   digest: string | undefined;
   content: ContentOptions;
   keepReleases: number;
+  /** Only for a preview. */
+  keepDays: number | undefined;
   checkBody: string | undefined;
   /** Whether this is a CI job that nobody clicked. */
   isUnattended: boolean;
@@ -36,6 +38,7 @@ export function releaseFields({
   digest,
   content,
   keepReleases,
+  keepDays,
   checkBody,
   isUnattended,
 }: Candidate): ReleaseFields {
@@ -45,6 +48,7 @@ export function releaseFields({
     ...rest,
     digest,
     keep: keepReleases,
+    keep_days: keepDays,
     web_root: webRootOf(content),
     shared: sharedOf(content),
     writable: writableOf(content),

@@ -40,11 +40,11 @@ export async function checkSwitch(
   return recordCheck(server, reply, finding, headline, describeFinding(finding, site));
 }
 
-/** Gives a test of whether the journal has another release live by now. */
+/** Gives a test of whether the journal has another release live by now, or the preview removed. */
 export function watchForSwitch(server: Server, release: string): () => Promise<boolean> {
   return async (): Promise<boolean> => {
     const now = await server.ask("look", {}).catch((): undefined => undefined);
-    return now?.recorded_live !== undefined && now.recorded_live !== release;
+    return now?.removed === true || (now?.recorded_live !== undefined && now.recorded_live !== release);
   };
 }
 

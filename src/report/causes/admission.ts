@@ -4,6 +4,7 @@ import type { Facts } from "../../protocol/reply.ts";
 import { describeInspection } from "../findings.ts";
 import type { Message, Messages } from "../message.ts";
 import { describeBinding, howTo, howToPickAnother, howToReturn, howToUndo } from "../phrases.ts";
+import { explainRemoved } from "../previews.ts";
 
 /** Why a release may not go live. */
 export const admissionMessages: Messages<"admission"> = {
@@ -62,6 +63,7 @@ function howToPassDamage({ request }: Facts, job: Job): string {
 }
 
 function explainStale(reply: Facts, job: Job): Message {
+  if (reply.removed) return explainRemoved(reply);
   const { generation, passport, undone } = reply;
   const id = reply.request.pipeline;
   if (undone.some((release: string): boolean => release.startsWith(`${id}-`))) {

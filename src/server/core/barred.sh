@@ -37,6 +37,7 @@ is_barred() {
 update_barred() {
   local kind=$1 outgoing=$2 incoming=$3 undone='' revived commit commits=()
   [[ $kind != @(rollback|rollback-to) ]] || read_commit undone "$outgoing"
+  if [[ -z $undone && ! -f .pawl/barred ]] && is_preview; then return; fi
   read_commit revived "$incoming"
   if [[ -z $undone && -f .pawl/barred ]] && ! { [[ $revived ]] && is_barred "$revived"; }; then return; fi
   read_barred

@@ -15,6 +15,8 @@ record_decision() {
 }
 
 write_intent() {
+  ! decided previews || mark_previews_root
+  if is_preview && [[ ${request[command]} == publish ]]; then renew_lease; fi
   ! decided adopt || name_adopted_release "${decision[adopt]}" "${decision[release]}"
   # The binding waits in a file, so that a recovery can finish the switch.
   ! decided project || write_file .pawl/binding.next "${decision[project]}" "${decision[stream]}"
@@ -58,6 +60,7 @@ write_settings() {
     # An approval no longer names the same pipeline.
     [[ -z ${state[approved]} ]] || write_freeze "${state[freeze]}" ''
   fi
+  [[ ${decision[kind]} != remove ]] || write_removal
   update_barred "${decision[kind]}" "${journal[live]}" "${decision[release]}"
   # A new root is uninitialised until this, so its init can simply be run again.
   if decided project || [[ ${decision[kind]} == reset ]]; then write_binding; fi

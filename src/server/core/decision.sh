@@ -10,6 +10,7 @@
 #   recall                   a switch that also puts forgotten releases back into the journal
 #   adopt                    "link" or "copy": how `release` first gets its name in releases/
 #   project, stream          the root's binding afterwards
+#   previews                 the root is to hold previews
 #   freeze, approved         the freeze and the approval afterwards
 #   begun                    set once the intent is written: an error then leaves the outcome unknown
 declare -A decision=()

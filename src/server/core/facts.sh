@@ -14,6 +14,8 @@ send_facts() {
     project "${state[project]}" stream "${state[stream]}" freeze "${state[freeze]}" approved "${state[approved]}" \
     root "$root_path" restricted "$session_restricted" passport "$passport" recorded_live "${journal[live]}" \
     rollback_target "$target"
+  ! holds_previews || send holds_previews true
+  [[ ${journal[last]} != remove ]] || send removed true
   send_each undone "${journal_undone[@]}"
   ! outcome_is stale-rejected || send_returnable
   ! needs_upkeep || send upkeep true

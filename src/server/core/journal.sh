@@ -17,6 +17,8 @@ forget_journal() {
   close_intent
 }
 
+begin_journal() { journal+=([known]=true [generation]=$1); }
+
 read_journal() {
   local lines=() index line
   forget_journal
@@ -66,7 +68,7 @@ complete_intent() {
   local before=("${journal[live]}" "${journal_past[@]}") undone=" ${journal_undone[*]} "
   journal[generation]=${journal[intent_generation]}
   close_intent
-  [[ $live != "${journal[live]}" || $kind == restore ]] || return 0
+  [[ $live != "${journal[live]}" || $kind == @(restore|remove) ]] || return 0
   [[ $kind != rollback* ]] || undone+="${journal[live]} "
   journal+=([live]=$live [last]=$kind)
   journal_past=() journal_undone=()

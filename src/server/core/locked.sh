@@ -4,13 +4,14 @@
 # The basis of the decision that the slow work was last done for, and the cause for refusing that it found.
 declare -A prepared=([basis]='' [objection]='')
 
-# Returns 1, having changed nothing, if the slow work must first be done for what the rules now choose.
+# Returns 1, having changed nothing, if the slow work must first be done for what the rules now choose, or a preview
+# must first be recovered.
 locked_section() {
   local rules=$1
   lock
   observe
   apply_rules "$rules"
-  if needs_preparing; then
+  if needs_preparing || needs_tending; then
     unlock
     return 1
   fi
@@ -40,6 +41,7 @@ settle() {
       "$prepare" || return
     fi
     locked_section "$rules" && break
+    tend_preview
   done
   decided admitted
 }

@@ -37,7 +37,7 @@ is_valid_field() {
   case $key in
     command | mode | check | blocks) [[ $value =~ ^[a-z]+$ ]] ;;
     protocol | pipeline | generation | default_generation | expect_generation | keep | limit | lock_timeout | \
-      hook_timeout | bytes | entries | new_bytes | new_entries) [[ $value =~ ^$number_pattern$ ]] ;;
+      hook_timeout | keep_days | bytes | entries | new_bytes | new_entries) [[ $value =~ ^$number_pattern$ ]] ;;
     token | op) is_hex "$value" 32 ;;
     digest) is_hex "$value" 64 ;;
     expect | to | release | assets_from) is_name "$value" ;;
@@ -45,6 +45,8 @@ is_valid_field() {
       [[ $value =~ ^$text_pattern$ ]] ;;
     upload | staging | unsent | dry_run | not_head | allow_damaged | tag | keep_assets | unattended | automatic)
       [[ $value == true ]] ;;
+    preview) is_preview_name "$value" ;;
+    previews) [[ $value == true ]] ;;
     may_lose) [[ $value =~ ^[a-z.\ ]+$ ]] ;;
     web_root | page | writable) stays_inside "$value" ;;
     shared) stays_inside "${value%/}" ;;
@@ -77,6 +79,13 @@ expect_release() { request[expect]=$1; }
 
 # After a lost reply, hooks are told of the command that was lost.
 act_for() { request[resolving]=$1; }
+
+ignore_stream() { unset 'request[stream]'; }
+
+choose_mode() { request[mode]=$1; }
+
+# For work that a later request can do as well.
+wait_briefly() { request[lock_timeout]=0; }
 
 # decode_text VARIABLE JSON: printf knows each escape that text_pattern admits.
 decode_text() {

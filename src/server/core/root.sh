@@ -14,14 +14,22 @@ server_path() {
 }
 
 enter_root() {
-  local format=0
-  root_entered=''
-  [[ -e $root_path ]] || return 0
-  cd -- "$root_path" || fail root "$root_path"
-  root_entered=true
-  [[ ! -e .pawl || -x .pawl ]] || fail root "$root_path/.pawl"
+  local format=0 known=$root_format
+  enter_site "$root_path"
+  has_root || return 0
   read_number format .pawl/format
-  ((format <= root_format)) || abort refused format "$format"
+  ! holds_previews || known=$previews_format
+  ((format <= known)) || abort refused format "$format"
+}
+
+# The root itself, or one of its previews.
+enter_site() {
+  local path=$1
+  root_entered=''
+  [[ -e $path ]] || return 0
+  cd -- "$path" || fail root "$path"
+  root_entered=true
+  [[ ! -e .pawl || -x .pawl ]] || fail root "$path/.pawl"
 }
 
 has_root() { [[ $root_entered ]]; }

@@ -23,6 +23,7 @@ observe_files() {
     read_freeze
     read_link
   fi
+  ! is_preview || complete_preview_state
   name_state
 }
 
@@ -42,8 +43,8 @@ state_is() { [[ ${state[name]} == "$1" ]]; }
 
 read_binding() {
   local project stream
-  [[ -f .pawl/binding ]] || return 0
-  if { read -r project && read -r stream; } <.pawl/binding; then
+  [[ -f $root_path/.pawl/binding ]] || return 0
+  if { read -r project && read -r stream; } <"$root_path/.pawl/binding"; then
     state+=([project]=$project [stream]=$stream)
   fi
 }

@@ -25,6 +25,7 @@ choose_base() {
   for release in "$staged" "$latest" "${state[live]}" "${journal_past[@]}"; do
     ! use_base "$release" || return 0
   done
+  ! is_preview || borrow_base
 }
 
 use_base() {

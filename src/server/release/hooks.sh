@@ -97,11 +97,12 @@ become_hook() {
   unpin_releases
   leave_workspace
   unset LC_ALL TZ
-  read_commit commit "$release"
+  read_commit commit "${release:-$previous}"
   decode_text PAWL_COMMIT "$commit"
   decode_text PAWL_WHO "${request[who]-}"
   decode_text PAWL_REASON "${request[reason]-}"
   export PAWL_COMMIT PAWL_WHO PAWL_REASON PAWL_CHANGES=$changes PAWL_SWITCH=${request[resolving]-${request[command]}} \
-    PAWL_ROOT=$root_path PAWL_RELEASE=$release PAWL_PREVIOUS_RELEASE=$previous PAWL_RELEASE_DIR=$PWD/releases/$release
+    PAWL_ROOT=$root_path PAWL_RELEASE=$release PAWL_PREVIOUS_RELEASE=$previous PAWL_PREVIEW=$preview_name \
+    PAWL_RELEASE_DIR=$PWD/releases/${release:-$previous}
   become_limited "${request[hook_timeout]/#0/1}" "$root_path/hooks/$hook"
 }

@@ -22,6 +22,7 @@ install_release() {
   flush_directory .pawl/meta || fail write "$meta"
   flush_directory releases || fail write "releases/$release"
   read_upload_id installed_upload "$release"
+  ! is_preview || hold_installed "$release"
 }
 
 was_just_installed() {

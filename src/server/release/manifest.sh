@@ -93,10 +93,10 @@ pattern_below() {
   printf -v "$variable" %s "\\./(${choices#|})(/|\$)"
 }
 
-# The paths of files and links that differ between two releases, without their "./". The first may be missing.
+# The paths of files and links that differ between two releases, without their "./". Either may be missing.
 list_changes() {
   local old=$1 new=$2
-  manifest_or_nothing "$old" | differing_from manifest_of "$new" |
+  manifest_or_nothing "$old" | differing_from manifest_or_nothing "$new" |
     filter -o -P '(?s)^\t?.{64} [ xl]\./\K.*?(?=//|\z)' | sorted -u
 }
 

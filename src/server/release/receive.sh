@@ -12,6 +12,7 @@ receive_release() {
   has_state_directory || fail protocol upload
   make_room
   open_tree_workspace
+  ! is_preview || open_lease
   make_directories "$workspace_path"/{plan,meta} "$workspace_tree" || fail upload
   next_stamp stamp
   cd "$workspace_path" || fail upload
@@ -102,16 +103,17 @@ list_edited_since_reuse() {
 }
 
 # Each upload has a second of its own, so that a web server's validators differ for every version of a file.
+# Previews take files from each other, so they have one clock.
 next_stamp() {
-  local variable=$1 last=0 now clock
-  exec {clock}<.pawl/uploads || fail write .pawl/clock
+  local variable=$1 last=0 now clock file=$root_path/.pawl/clock
+  exec {clock}<"$root_path/.pawl/uploads" || fail write .pawl/clock
   take_flock "$wire_patience" "$clock" || fail write .pawl/clock
-  read_number last .pawl/clock
+  read_number last "$file"
   printf -v now '%(%s)T' -1
   # A last time that is far ahead comes from a clock that was wrong.
   ((now > last || last > now + clock_tolerance)) || now=$((last + 1))
-  reclaim_file .pawl/clock
-  printf '%s\n' "$now" >.pawl/clock || fail write .pawl/clock
+  reclaim_file "$file"
+  printf '%s\n' "$now" >"$file" || fail write .pawl/clock
   exec {clock}<&-
   printf -v "$variable" %s "$now"
 }

@@ -13,6 +13,7 @@ link_shared() {
   local path=${1%/} slashes target
   slashes=${path//[^\/]/}
   target=../../${slashes//\//../}shared/$path
+  ! is_preview || target=../../$target
   if is_plain_directory "$workspace_tree" "$path"; then set_aside_seed "$path"; fi
   is_vacant "./$path" || abort invalid shared-collision "$path"
   [[ -e $root_path/shared/$path ]] || make_shared_directory "$path"

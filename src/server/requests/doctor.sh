@@ -7,7 +7,7 @@ serve_doctor() {
   admit 'done'
   ! state_is settled || require_binding
   while [[ ! -e $nearest ]]; do nearest=${nearest%/*} nearest=${nearest:-/}; done
-  send_unwritable "$nearest" "$root_path"/{releases,rescued,journal.jsonl,.pawl,.pawl/meta}
+  send_unwritable "$nearest" "$root_path"/{releases,previews,rescued,journal.jsonl,.pawl,.pawl/meta}
   [[ ! -d $root_path/releases ]] || nearest=$root_path/releases
   send_closed "$nearest"
   send_selinux_label "$nearest"

@@ -20,6 +20,7 @@ take_upload() {
   need pipeline keep
   ((request[pipeline] > 0)) || fail protocol pipeline
   require_fit_hooks
+  tend_preview
   if has upload; then
     need digest
     require_shared_files

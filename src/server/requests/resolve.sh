@@ -26,10 +26,16 @@ cancel_operation() {
   ensure_file ".pawl/cancelled/${request[op]}"
 }
 
+run_removal_hook_again() {
+  act_for remove
+  run_removal_hook || send hook_failed true
+}
+
 # Does what the first script may not have lived to do.
 resume() {
   local command=$1
   flush_journal
+  [[ $command != remove ]] || run_removal_hook_again
   [[ $command == @(publish|rollback|recover) && ${decision[release]} == "${state[live]}" ]] || return 0
   outcome_is accepted rolled-back already-live 'done' || return 0
   act_for "$command"

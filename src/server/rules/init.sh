@@ -3,6 +3,7 @@
 
 admit_init() {
   local generation kind=init
+  require_same_kind || return
   require_uninitialised || return
   [[ ${state[project]} ]] || has project || verdict invalid no-project || return
   [[ ${state[link]} != directory ]] || verdict refused current-is-directory || return
@@ -12,6 +13,7 @@ admit_init() {
   ! intent_is_linked || kind=${journal[intent_kind]}
   admit 'done' kind "$kind" generation "$generation" recall true basis "init ${state[link]}" \
     project "${state[project]:-${request[project]-}}" stream "${state[stream]:-${request[stream]-\"production\"}}"
+  ! has previews || decide previews true stream '"review/*"'
   choose_first_release
 }
 

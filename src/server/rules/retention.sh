@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Which releases may be retired. Only those with a passport ever are. Each choose_* fills the array that it is given.
+# Which releases may be retired. Of a site, only those with a passport are. Each choose_* fills the array that it is given.
 
 # All that --keep-releases does not spare.
 choose_surplus() {
@@ -31,6 +31,19 @@ choose_losers() {
   choose_surplus unspared
   for release in "${unspared[@]}"; do
     ! is_known_as_staged "$release" || losers+=("$release")
+  done
+}
+
+# All that a removed preview holds, unless a pipeline has come since.
+choose_all() {
+  local -n all=$1
+  local meta
+  all=()
+  [[ ${state[link]} == none ]] || return 0
+  has_ended lease || return 0
+  for meta in .pawl/meta/*.meta; do
+    meta=${meta##*/}
+    all+=("${meta%.meta}")
   done
 }
 

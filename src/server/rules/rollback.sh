@@ -54,6 +54,8 @@ find_rollback_target() {
   for release in "${journal_past[@]}" ''; do
     is_undone "$release" || break
   done
+  # A site keeps a way back even with --keep-releases 1.
+  if is_preview && [[ ${request[keep]-} == 1 ]]; then release=''; fi
   printf -v "$variable" %s "$release"
 }
 

@@ -37,7 +37,9 @@ holds_precious() {
 dismantle_unless_pinned() {
   local name=$1 pin
   exec {pin}<".pawl/meta/$name.retired" || return
-  if take_flock 0 "$pin" && ! holds_mount ".$name"; then dismantle "$name"; fi
+  if take_flock 0 "$pin" && ! holds_mount ".$name"; then
+    if is_preview; then discard_retired "$name"; else dismantle "$name"; fi
+  fi
   exec {pin}<&-
 }
 

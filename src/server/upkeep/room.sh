@@ -10,6 +10,7 @@ make_room() {
   is_room_short || return 0
   announce retire unknown
   sweep_abandoned_uploads
+  ! is_preview || sweep_previews
   retire_releases choose_surplus
   for release in "${retired_releases[@]}"; do note pruned "$release"; done
   clear_retired

@@ -13,7 +13,7 @@ keep_up() {
     (
       leave_workspace
       abort() { exit 1; }
-      report_and_retire
+      if is_preview; then keep_up_previews; else report_and_retire; fi
     ) 2>/dev/null
     send upkeep_end true
   fi

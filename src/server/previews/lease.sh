@@ -1,0 +1,53 @@
+# shellcheck shell=bash
+# A preview has the file `lease` while it may hold anything, so one glob finds all that matter among any number of
+# removed ones. It has the time at which the preview expires, in seconds, and is empty if only leftovers are there.
+
+# Under the lock.
+renew_lease() {
+  local now
+  printf -v now '%(%s)T' -1
+  write_file lease $((now + ${request[keep_days]-30} * 86400))
+}
+
+# Before an upload, so that one which is cut short is found.
+open_lease() { [[ -e lease ]] || create_file lease || fail write lease; }
+
+end_lease() { : >lease || fail write lease; }
+
+has_ended() { [[ -f $1 && ! -s $1 ]]; }
+
+has_expired() {
+  local file=$1 expiry now
+  read_number expiry "$file" || return
+  printf -v now '%(%s)T' -1
+  ((expiry <= now))
+}
+
+# Under the lock. The publish that installed a release is yet to switch to it, and a staged one waits for its click.
+hold_installed() {
+  local release=$1
+  pin_release "$release"
+  if [[ ${request[command]} == stage && ! -s lease ]]; then renew_lease; fi
+}
+
+# A preview with no release of its own takes its base from the one that was published last.
+borrow_base() {
+  local lease newest='' home=$PWD live
+  for lease in "$root_path"/previews/*/lease; do
+    if [[ $lease -nt $newest && -s $lease && -L ${lease%/*}/current && ! -L ${lease%/*} ]]; then newest=$lease; fi
+  done
+  [[ $newest ]] || return 0
+  cd -- "${newest%/*}" || return 0
+  find_linked_release live
+  use_base "$live"
+  cd -- "$home" || fail root "$home"
+}
+
+# By the link alone, and with no new process.
+find_linked_release() {
+  local variable=$1 path
+  printf -v "$variable" ''
+  for path in releases/*; do
+    [[ ! current -ef $path ]] || printf -v "$variable" %s "${path#*/}"
+  done
+}
