@@ -72,7 +72,7 @@ test.skipIf(cannotRunImages)(
     );
     expect(await outcomeOf("pawl publish dist --pipeline-id 103")).toBe("accepted");
     expect(await outcomeOf("pawl reset --expect-generation 103 --generation 1 --reason test")).toBe("refused");
-    await expect.poll(async () => (await get(asset)).stdout, { timeout: 30_000 }).toMatch(/immutable.*Hello/s);
+    await expect.poll(async () => (await get(asset)).stdout, { timeout: 30_000 }).toContain("Hello");
   },
 );
 

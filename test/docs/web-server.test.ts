@@ -36,12 +36,13 @@ describe.each(["nginx", "caddy"])("%s", (server) => {
     needRoot(context);
     const site = await makeUserSite();
     const web = await serveBlock(webBlock("A static site", server), site);
-    const build = (id) => ({ "index.html": `<script src="/assets/${id}.js"></script>`, [`assets/${id}.js`]: "1" });
+    const script = (id) => `/assets/index-B7xK2mQ${id}.js`;
+    const build = (id) => ({ "index.html": `<script src="${script(id)}"></script>`, [script(id).slice(1)]: "1" });
     expect(await site.publish(1, build(1))).toMatchObject({ check: "live" });
     const first = await ask(web, "/");
     expect(first).toMatchObject({ status: 200, cache: "no-cache" });
-    expect(await ask(web, "/assets/1.js")).toMatchObject({ status: 200, cache: "max-age=31536000, immutable" });
-    for (const path of ["/assets/2.js", "/assets/", "/missing", "/journal.jsonl"]) {
+    expect(await ask(web, script(1))).toMatchObject({ status: 200, cache: "max-age=31536000, immutable" });
+    for (const path of [script(2), "/assets/", "/missing", "/journal.jsonl"]) {
       const { status, cache } = await ask(web, path);
       expect([status >= 400, cache], path).toEqual([true, "no-cache"]);
     }
@@ -53,6 +54,26 @@ describe.each(["nginx", "caddy"])("%s", (server) => {
     expect(await site.rollback(2)).toMatchObject({ outcome: "rolled-back", check: "live" });
     expect(await site.publish(3, { "index.html": build(3)["index.html"] })).toMatchObject({ outcome: "unverified" });
     expect(await site.publish(4, { "index.html": "" })).toMatchObject({ outcome: "unverified" });
+  });
+
+  test("the static block caches a name for a year only if it ends in a hash", async () => {
+    const hashed = [
+      "index-B7xK2mQ9.js",
+      "js/vendor-D_4fQ1zX.css",
+      `main.${"3fa9c".repeat(4)}.js`,
+      `a-${"0e".repeat(32)}.png`,
+    ];
+    const written = `main.css css/style.css jquery-3.7.1.min.js bootstrap-carousel.js app-20240101.js model-viewer3D.js
+      site-NavBarV2.js app-MANIFEST.js grid-1200x630.css Inter-SemiBold.woff2 photo-IMG_42aB.jpg deadbeef.js
+      index-B7xK2mQ9.js.map`.split(/\s+/);
+    const paths = [...[...hashed, ...written].map((name) => `assets/${name}`), "other/index-B7xK2mQ9.js"];
+    const site = await makeSite();
+    const web = await serveBlock(webBlock("A static site", server), site);
+    await site.publish(1, Object.fromEntries(["index.html", ...paths].map((path) => [path, "text"])));
+    for (const [index, path] of paths.entries()) {
+      const cache = index < hashed.length ? "max-age=31536000, immutable" : "no-cache";
+      expect(await ask(web, `/${path}`), path).toMatchObject({ status: 200, cache });
+    }
   });
 
   test("a root stays text in the static block, or is refused", async () => {
