@@ -22,6 +22,9 @@ test("the manual has no block that no test runs", () => {
   expect(blocks.map(({ heading, server }) => `${heading}: ${server}`).sort()).toEqual([
     "A static site: caddy",
     "A static site: nginx",
+    "Behind a cache: nginx",
+    "Node: caddy",
+    "Node: nginx",
     "PHP: caddy",
     "PHP: nginx",
   ]);
