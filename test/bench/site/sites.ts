@@ -18,12 +18,12 @@ export const SITES = {
   },
   app: {
     make: buildApp,
-    runs: { relay: 1, direct: 1 },
+    runs: { relay: 1 },
     tools: ["pawl", "tuned-rsync", "shipit", "capistrano", "script"],
   },
   many: {
     make: (dir) => generateSite(dir, 12_000, 80e6),
-    runs: { relay: 1, commands: 1 },
+    runs: { relay: 1, direct: 1, commands: 1 },
     tools: ["pawl", "tuned-rsync", "shipit"],
   },
   "hold-out": {
