@@ -1,14 +1,15 @@
 import assert from "node:assert/strict";
-import { existsSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { basename, join } from "node:path";
 import { execa } from "execa";
 import { until } from "../rig/daemon.ts";
 
 export const KEEP_RELEASES = 5;
 
+/** The link is read and not followed: Capistrano's is absolute, and may resolve only in its server's own mounts. */
 export function liveRelease(root) {
   const current = join(root, "current");
-  return existsSync(current) ? basename(readlinkSync(current)) : undefined;
+  return lstatSync(current, { throwIfNoEntry: false }) ? basename(readlinkSync(current)) : undefined;
 }
 
 export function countReleases(root) {
@@ -35,7 +36,8 @@ export async function checkedPublish({ root, sites = [root] }, build, publish) {
     assert.notEqual(liveRelease(site), previous[index], `${site} did not switch`);
     assert.ok(countReleases(site) <= KEEP_RELEASES, `${site} kept too many releases`);
     const markers = ["--exclude=REVISION", "--exclude=pawl-*.txt"];
-    await execa("diff", ["--recursive", "--brief", "--no-dereference", ...markers, build.dir, `${site}/current/`]);
+    const live = join(site, "releases", liveRelease(site));
+    await execa("diff", ["--recursive", "--brief", "--no-dereference", ...markers, build.dir, live]);
   }
   return figures;
 }
