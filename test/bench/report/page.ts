@@ -10,7 +10,7 @@ import { chart } from "./chart.ts";
 import { comparisons, jobsOf } from "./comparisons.ts";
 import { bytes, lead, NONE, number, paragraphs, table, times } from "./format.ts";
 import { image, setup } from "./tables.ts";
-import { describeCase, evaluateTargets } from "./targets.ts";
+import { evaluateTargets } from "./targets.ts";
 
 const DOCS = join(REPOSITORY, "docs");
 
@@ -98,25 +98,33 @@ function features(results) {
   );
 }
 
-/** Where a peer is faster, and which targets are missed: a line for each kind, with its worst row. */
+/** Where a peer is faster: a line for each kind of row, with the worst. The targets' misses are only counted. */
 function losses(results) {
-  const behind = Object.entries(LINKS).map(([link, title]) => {
-    const rows = comparisons(results, { link }).filter(({ pawl, tuned }) => pawl && tuned);
-    const lost = rows.filter(({ pawl, tuned }) => tuned < pawl).toSorted((a, b) => a.tuned / a.pawl - b.tuned / b.pawl);
-    const worst = lost[0] && describeCase({ name: lost[0].name, value: lost[0].pawl, limit: lost[0].tuned });
-    return worst && `${title}, tuned rsync is faster in ${lost.length} of ${rows.length} rows. Worst is ${worst}.`;
-  });
-  const [tuned, ...own] = ["tuned-rsync", "pawl", "prestage"].map((tool) => results.one({ part: "job", tool }));
-  const [plain, staged] = own.map((row) => times(row?.ms / tuned?.ms));
-  const cold =
-    own[0]?.ms > tuned?.ms &&
-    `On a cold runner, pawl's job takes ${plain} the time of tuned rsync's, and ${staged} with \`prestage\`.`;
-  const missed = evaluateTargets(results)
-    .filter(({ missed }) => missed.length > 0)
-    .map(
-      ({ target, cases, missed, worst }) =>
-        `"${target}" is missed in ${missed.length} of ${cases.length}. Worst is ${describeCase(worst)}.`,
-    );
-  const lines = [cold, ...behind, ...missed].filter(Boolean).map((line) => `- ${line}`);
-  return lines.join("\n") || "No peer was faster, and every target that was measured is met.";
+  const behind = Object.keys(LINKS).flatMap((link) =>
+    ["tuned-rsync", "shipit"].map((peer) => lossTo(results, peer, link)),
+  );
+  const measured = evaluateTargets(results).filter(({ cases }) => cases.length > 0);
+  const missed = measured.filter(({ missed }) => missed.length > 0);
+  const targets = `pawl misses ${missed.length} of its own ${measured.length} targets in some row. The benchmark's output lists them.`;
+  const lines = [lossOfTheJob(results), ...behind, missed.length > 0 && targets];
+  return lines.flatMap((line) => (line ? `- ${line}` : [])).join("\n") || "No peer was faster in any row.";
+}
+
+function lossOfTheJob(results) {
+  const [tuned, ...own] = ["tuned-rsync", "pawl", "prestage"].map((tool) => results.one({ part: "job", tool })?.ms);
+  const [plain, staged] = own.map((ms) => times(ms / tuned));
+  return (
+    own[0] > tuned &&
+    `On a cold runner, pawl's job takes ${plain} the time of tuned rsync's, and ${staged} with \`prestage\`.`
+  );
+}
+
+function lossTo(results, peer, link) {
+  const rows = comparisons(results, { link }).filter(({ pawl, tools }) => pawl && tools[peer]);
+  const ratio = (row) => row.tools[peer].ms / row.pawl;
+  const lost = rows.filter((row) => ratio(row) < 1).toSorted((a, b) => ratio(a) - ratio(b));
+  if (lost.length === 0) return "";
+  const [{ site, change, pawl, tools }] = lost;
+  const worst = `\`${site}\` (${CHANGES[change].toLowerCase()}): ${number(tools[peer].ms)} ms against ${number(pawl)}`;
+  return `${TOOLS[peer].title} is faster ${LINKS[link].toLowerCase()} in ${lost.length} of ${rows.length} rows, most on ${worst}.`;
 }
