@@ -7,8 +7,12 @@ export class Model {
   frozen = false;
   approved = undefined;
   beforeReset = new Set();
-  /** Kept in step with the disk by the test, since retention is not modelled. */
+  /** What each release says of itself, beside the journal: "live" or "undone". The latest comes last. */
+  lives = new Map();
+  /** The test keeps these in step with the disk, and holds retention against `mustKeep`. */
   releases = [];
+  /** Those of them in which a published file was altered. */
+  altered = [];
 
   get state() {
     if (this.counter === undefined) return "uninitialised";
@@ -45,30 +49,54 @@ export class Model {
     return Object.keys(modes).filter((mode) => modes[mode]);
   }
 
-  publish({ id, crash }) {
+  get rollbackTarget() {
+    return this.journal?.past.find((release) => !this.journal.undone.has(release));
+  }
+
+  /** The releases that retention may not take, of those that are there. */
+  mustKeep(count) {
+    const past = this.journal?.past.filter((release) => this.releases.includes(release)) ?? [];
+    const kept = [this.live, this.rollbackTarget, ...past.slice(0, count - 1)];
+    return this.releases.filter((release) => kept.includes(release));
+  }
+
+  canReturnTo(release, veto) {
+    return this.releases.includes(release) && !this.altered.includes(release) && !veto;
+  }
+
+  /** A release from before a reset is earlier than any since. */
+  isLater(release, other) {
+    const [isOld, isOtherOld] = [release, other].map((each) => this.beforeReset.has(each));
+    return isOld === isOtherOld ? release > other : isOtherOld;
+  }
+
+  publish({ id, crash, veto }) {
     if (this.state !== "settled") return "blocked";
     if (id === this.link) return "already-live";
     if (id <= this.counter) return "stale-rejected";
     if (this.frozen && this.approved !== id) return "refused";
     this.beforeReset.delete(id);
+    this.lives.delete(id);
+    if (veto) return "refused";
     return this.switchTo({ kind: "publish", release: id, generation: id }, crash, "accepted");
   }
 
-  rollback({ id, to, crash }) {
+  rollback({ id, to, crash, veto }) {
     if (this.state !== "settled") return "blocked";
-    const { past, undone, last } = this.journal;
+    const { past, last } = this.journal;
     if (id !== this.link) {
-      const isSame = to ? last?.startsWith("rollback") && to === this.link : last === "rollback";
+      const isSame = to ? /^(rollback|return)/.test(last) && to === this.link : last === "rollback";
       return isSame && past[0] === id ? "already-live" : "refused";
     }
-    const usual = past.find((release) => !undone.has(release));
+    const usual = this.rollbackTarget;
     const release = to ?? usual;
-    if (!past.includes(release)) return "refused";
-    const kind = release === usual ? "rollback" : "rollback-to";
+    if (!past.includes(release) || !this.canReturnTo(release, veto)) return "refused";
+    const back = release === usual ? "rollback" : "rollback-to";
+    const kind = to && this.isLater(to, this.live) ? "return" : back;
     return this.switchTo({ kind, release, generation: this.counter }, crash, "rolled-back");
   }
 
-  recover({ mode, crash }) {
+  recover({ mode, crash, veto }) {
     if (this.state === "uninitialised") return "blocked";
     if (this.state === "settled") return "done";
     if (!this.choices.includes(mode)) return "refused";
@@ -76,7 +104,9 @@ export class Model {
     const tookEffect = this.intentIsLinked && (intent.kind !== "reset" || this.counter === intent.generation);
     let next = { kind: mode, release: mode === "restore" ? this.journal.live : this.live };
     if (mode === "finish" || (mode === "keep" && tookEffect)) next = intent;
+    if (next.release && next.release !== this.link && !this.canReturnTo(next.release, veto)) return "refused";
     const generation = next.kind === "reset" ? next.generation : this.evidence;
+    this.recall();
     return this.switchTo({ ...next, generation }, crash, "done");
   }
 
@@ -95,6 +125,7 @@ export class Model {
     if (!to && !(this.evidence !== undefined && accountsForLink)) return this.releases.length ? "refused" : "invalid";
     this.counter = Math.max(to ?? 0, this.evidence ?? 0);
     const kind = this.intentIsLinked ? this.journal.intent.kind : "init";
+    this.recall();
     this.complete({ kind, release: this.live ?? this.journal?.live, generation: this.counter });
     return "done";
   }
@@ -111,7 +142,7 @@ export class Model {
 
   approve({ id }) {
     if (this.state === "uninitialised") return "blocked";
-    if (!this.frozen || id <= this.counter) return "refused";
+    if (id <= this.counter) return "refused";
     this.approved = id;
     return "done";
   }
@@ -130,11 +161,28 @@ export class Model {
 
   complete({ kind, release, generation }) {
     const journal = Object.assign(this.openJournal(), { generation, intent: undefined });
+    if (kind.startsWith("rollback") && release !== journal.live) this.setLife(journal.live, "undone");
+    this.setLife(release, "live");
     if (release === journal.live && kind !== "restore") return;
     if (kind.startsWith("rollback")) journal.undone.add(journal.live);
     journal.undone.delete(release);
     journal.past = [journal.live, ...journal.past].filter((other) => other !== undefined && other !== release);
     Object.assign(journal, { live: release, last: kind });
+  }
+
+  setLife(release, life) {
+    this.lives.delete(release);
+    this.lives.set(release, life);
+  }
+
+  /** Gives a journal back the releases that it has forgotten. */
+  recall() {
+    const { live, past, undone } = this.openJournal();
+    for (const [release, life] of [...this.lives].reverse()) {
+      if (!this.releases.includes(release) || release === live || past.includes(release)) continue;
+      past.push(release);
+      if (life === "undone") undone.add(release);
+    }
   }
 
   openJournal() {
