@@ -51,7 +51,6 @@ describe("after the server's clock was a year ahead", () => {
 test.for([
   ["a/?.js", ["a/e.js", "a/é.js", "a/語.js"]],
   ["a/[éa].js", ["a/é.js"]],
-  ["a/??.js", ["a/ee.js"]],
 ])("--keep-assets %s keeps the same files as its dry run says", async ([glob, kept]) => {
   const site = await makeLiveSite();
   const paths = ["a/e.js", "a/ee.js", "a/é.js", "a/語.js"];

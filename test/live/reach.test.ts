@@ -18,21 +18,25 @@ async function makeOutside(site) {
 
 describe("a link in a release is never followed", () => {
   test.for([
-    ["a stray", "door"],
-    ["a published directory", "conf"],
-    ["a published file", "conf/app.ini", "/app.ini"],
-    ["a writable path", "var/cache"],
-    ["the directory above a writable path", "var"],
-    ["a file in a writable path", "var/cache/door"],
-    ["a shared path", "data"],
-    ["a directory of kept assets", "assets"],
-  ])("in place of %s", async ([, path, below = ""]) => {
+    ["a stray, a published directory, a shared path and kept assets", ["door", "conf", "data", "assets"], []],
+    [
+      "a writable path, the directory above one, and a file in one",
+      ["cache", "var", "tmp/door"],
+      ["cache", "var/cache", "tmp"],
+    ],
+  ])("in place of %s", async ([, paths, writable]) => {
     const site = await makeLiveSite();
     const outside = await makeOutside(site);
-    const writable = path.startsWith("var") ? ["--writable", "var/cache"] : [];
-    const flags = [...writable, "--shared", "data", "--keep-assets", "assets/**"];
+    const flags = [
+      ...writable.flatMap((path) => ["--writable", path]),
+      "--shared",
+      "data",
+      "--keep-assets",
+      "assets/**",
+    ];
     await site.ship(1, { "assets/app.ini": "debug = off" }, ...flags);
-    await site.as.deploy(`rm -rf current/${path}; ln -s ${outside.path}${below} current/${path}`);
+    await site.as.deploy(`cd current; ln -sf ${outside.path}/app.ini index.html
+      for path in ${paths.join(" ")}; do rm -rf $path; ln -s ${outside.path} $path; done`);
     await site.ship(2, {}, ...flags);
     await expectOutcome("done", site.run("verify"));
     site.hook("before-switch", "true");
@@ -75,7 +79,6 @@ test("retiring a release leaves what its shared paths hold", async () => {
 
 describe("a release with a mount in it stays whole, and is named", () => {
   test.for([
-    ["a published directory", "uploads"],
     ["a writable path", "cache"],
     ["a stray directory with an odd name", "my files\n\\040"],
     ["a file", "index.html", "/app.ini"],

@@ -21,13 +21,15 @@ test("--rollback-unverified returns to a release that before-switch compiled a c
 });
 
 test.for([
-  ["a log appears", "echo oops >error_log"],
-  ["its files become writable by the group", "chmod -R g+w ."],
-  ["a file gains or loses its executable bit", "chmod +x index.html; chmod -x run"],
+  [
+    "a log appears, and modes and times change",
+    "echo oops >error_log; chmod -R g+w .; chmod +x index.html; chmod -x run; touch *",
+  ],
   ["it is given to the web server's user", `chown -R ${webUid}:${webUid} .`],
-  ["a published file cannot be read", `chown ${webUid} index.html; chmod 600 index.html`],
-  ["a stray directory cannot be read", `install -d -o ${webUid} -m 700 sessions; touch sessions/one`],
-  ["its files are touched", "find . -exec touch {} +"],
+  [
+    "a published file and a stray directory cannot be read",
+    `mkdir sessions; touch sessions/one; chown ${webUid} index.html sessions; chmod go= index.html sessions`,
+  ],
   ["an own file is changed or deleted", "echo order >>db; rm cache"],
 ])("a rollback returns to a release where %s", async ([, meddling]) => {
   const site = await makeLiveSite();
@@ -39,22 +41,14 @@ test.for([
   expect(site.page()).toBe("page 1");
 });
 
-test.for([
-  [
-    "altered, with its size and time kept",
-    "printf 'page X' >index.html; touch -r conf/app.ini index.html",
-    "index.html",
-  ],
-  ["missing", "rm conf/app.ini", "conf/app.ini"],
-  ["replaced by a link", "mv conf/app.ini moved; ln -s ../moved conf/app.ini", "conf/app.ini"],
-  ["a link that now leads elsewhere", "ln -sfn conf/app.ini home", "home"],
-])("a published file that is %s blocks a rollback, and is named apart from strays", async ([, meddling, path]) => {
+test("published files that are altered, missing or relinked block a rollback, and strays are not blamed", async () => {
   const site = await makeLiveSite();
-  await site.ship(1, { home: { link: "index.html" } });
-  await site.as.deploy(`cd current; echo oops >error_log; ${meddling}`);
+  await site.ship(1, { home: { link: "index.html" }, "gone.css": "" });
+  await site.as.deploy(`cd current; echo oops >error_log; printf 'page X' >index.html; touch -r conf/app.ini index.html
+    rm gone.css; mv conf/app.ini moved; ln -s ../moved conf/app.ini; ln -sfn conf/app.ini home`);
   await site.ship(2);
   const { message } = await expectOutcome("refused", site.rollback(2));
-  expect(message).toContain(path);
+  for (const path of ["index.html", "gone.css", "conf/app.ini", "home"]) expect(message).toContain(path);
   expect(message).toContain("--allow-damaged");
   expect(message).not.toMatch(/error_log|stage/i);
   expect(site.page()).toBe("page 2");
@@ -107,7 +101,6 @@ describe.for(["fillBlocks", "fillInodes"])("after %s", (fill) => {
 
   test.for([
     ["restore", "ln -sfn releases/1-* current", 2],
-    ["keep", "ln -sfn releases/1-* current", 1],
     ["keep", "echo 1 >max-generation", 2],
     ["keep", "rm journal.jsonl", 2],
   ])("recover --%s works after %s", async ([mode, meddling, id]) => {

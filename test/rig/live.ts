@@ -1,6 +1,10 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { expect } from "vitest";
+import { freezeTree, thawTree } from "./frozen-tree.ts";
+import { deployUid } from "./namespace.ts";
 import { makeUserSite, webUid } from "./users.ts";
+
+let emptyRoot = "";
 
 /** A build with a page that changes, beside a file that does not. */
 export const app = (id, more = {}) => ({
@@ -12,10 +16,20 @@ export const app = (id, more = {}) => ({
 
 /**
  * A `makeUserSite` that publishes `app`. It keeps only the live release and the one before, unless `keep` says more, so
- * two publishes retire a release.
+ * two publishes retire a release. `frozen` is a root to start from, as `freezeTree` gives it.
  */
-export async function makeLiveSite({ keep = 1, env, ...options } = {}) {
-  const site = await makeUserSite({ ...options, env: { PAWL_KEEP_RELEASES: `${keep}`, ...env } });
+export async function makeLiveSite({ keep = 1, env, init = true, frozen, ...options } = {}) {
+  // A copy is quicker than an init, but lacks the blocks that pawl reserves on a small disk.
+  if (init && !options.disk) frozen ??= emptyRoot;
+  const site = await makeUserSite({
+    ...options,
+    init: init && !frozen,
+    env: { PAWL_KEEP_RELEASES: `${keep}`, ...env },
+  });
+  if (frozen) {
+    thawTree(frozen, site.path());
+    await site.as.root(`find . -mindepth 1 -exec chown -h ${deployUid}:${deployUid} {} +`);
+  } else if (init) emptyRoot = freezeTree(site.path());
   const names = () => readdirSync(site.path("releases")).sort();
   return Object.assign(site, {
     /** Publishes `app`, which must be accepted. */

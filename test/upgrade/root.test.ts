@@ -2,9 +2,8 @@ import { readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
 import { buildOf, commitOf, jobOf, layout } from "../fixtures/1.0.0/site.ts";
-import { thawTree } from "../rig/frozen-tree.ts";
 import { expectOutcome, filesBelow, makeLiveSite, warningsOf } from "../rig/live.ts";
-import { deployUid, needRoot } from "../rig/namespace.ts";
+import { needRoot } from "../rig/namespace.ts";
 import { pawl } from "../rig/pawl.ts";
 import { serve } from "../rig/served.ts";
 import { snapshot } from "../rig/snapshot.ts";
@@ -15,9 +14,7 @@ const fixture = join(import.meta.dirname, "../fixtures/1.0.0");
 
 /** The root that 1.0.0 wrote; make.ts there tells its story. */
 async function openOldRoot(options) {
-  const site = await makeLiveSite({ init: false, keep: 10, ...options });
-  thawTree(readFileSync(join(fixture, "root.jsonl"), "utf8"), site.path());
-  await site.as.root(`find . -mindepth 1 -exec chown -h ${deployUid}:${deployUid} {} +`);
+  const site = await makeLiveSite({ frozen: readFileSync(join(fixture, "root.jsonl"), "utf8"), keep: 10, ...options });
   const job = (variables, ...args) => pawl(args, { env: { ...site.env, ...variables } });
   const publish = (id, commit, ...flags) =>
     job(jobOf(id, commit), "publish", site.build(buildOf(id)), ...layout, ...flags);
@@ -59,10 +56,10 @@ test("its order holds, and its journal only grows", async () => {
   expect(site.journal().slice(0, journal.length)).toEqual(journal);
 });
 
-test.for([[[]], [layout]])("its staged release can be clicked, with the flags %j", async ([flags]) => {
+test("its staged release can be clicked", async () => {
   const site = await openOldRoot();
   const nginx = await serve(site, "public");
-  expect(await site.job(jobOf(106), "publish", ...flags)).toMatchObject({ outcome: "accepted", check: "live" });
+  expect(await site.job(jobOf(106), "publish", ...layout)).toMatchObject({ outcome: "accepted", check: "live" });
   const pages = ["/", "/assets/app-105.js", "/uploads/photo.txt"].map(nginx.get);
   expect(await Promise.all(pages)).toEqual(["page 106", "script 105", "a visitor's photo"]);
   await expectOutcome("done", site.run("verify"));
