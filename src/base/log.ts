@@ -6,6 +6,8 @@ export interface Fields {
   event?: string;
   /** The program whose output this line is. */
   source?: string;
+  /** With several servers, the short name of the one that this is about. */
+  name?: string;
   [field: string]: unknown;
 }
 
@@ -47,6 +49,7 @@ class PlainLines {
   write(): void {
     const level = this.levels[this.lastLevel] === "warn" ? "warning: " : "";
     const source = this.lastObj.source ? `${this.lastObj.source} | ` : "";
-    process.stderr.write(`${printable(level + source + this.lastMsg)}\n`);
+    const name = this.lastObj.name ? `${this.lastObj.name} | ` : "";
+    process.stderr.write(`${printable((level + source + this.lastMsg).replace(/^/gm, (): string => name))}\n`);
   }
 }

@@ -9,6 +9,7 @@ export const outcomes = {
   busy: { exitCode: 83, meaning: "The lock was not free in time. The site did not change." },
   unverified: { exitCode: 84, meaning: "The release was selected, but its check failed." },
   unknown: { exitCode: 85, meaning: "The site may have changed." },
+  partial: { exitCode: 86, meaning: "Some servers did not follow, so they differ." },
   invalid: { exitCode: 2, meaning: "A bad flag, key, passport or build directory. The site did not change." },
   failed: { exitCode: 1, meaning: "The connection, the disk or a server tool failed. The site did not change." },
 } as const;

@@ -8,6 +8,8 @@ export interface Flag<Value = unknown> {
   value?: string;
   default?: Value;
   repeats?: true;
+  /** Its values may hold commas, so in a variable only lines part them. */
+  keepsCommas?: true;
   /** Never shown in a message. */
   secret?: true;
 }
@@ -38,7 +40,12 @@ export const flags = {
   json: toggle("print the result as one JSON object on stdout"),
   dotenv: option("file", values.word, "write PAWL_OUTCOME and PAWL_LIVE_RELEASE to this file"),
 
-  target: hidden("target", values.word, "user@host:/path, ssh://user@host:port/path, or a local /path"),
+  target: {
+    ...list("target", values.word, "user@host:/path, ssh://user@host:port/path, or a local /path"),
+    parser: values.targets,
+    secret: true,
+    keepsCommas: true,
+  },
   sshKey: hidden("key", values.secret, "the private key: a file or its text, plain or base64"),
   knownHosts: hidden("hosts", values.secret, "the server's host keys: a file or its text, plain or base64"),
   jump: hidden("host", values.word, "connect through this jump host, as user@host:port"),

@@ -2,7 +2,7 @@ import { parseJson } from "../base/json.ts";
 import { invalid } from "../base/outcome.ts";
 
 /** The values of a repeated flag in a variable: a YAML list, one a line, or between commas outside a glob's braces. */
-export function splitList(text: string, source: string): unknown[] {
+export function splitList(text: string, source: string, keepsCommas?: true): unknown[] {
   const listed = yamlList(text);
   // Taken for globs, these would match nothing, and what was to be left out would be published.
   if (!listed && /^\[\s*["'].*\]$|(^|\n)\s*- /s.test(text.trim())) {
@@ -10,7 +10,7 @@ export function splitList(text: string, source: string): unknown[] {
       `${source} looks like a list, but cannot be read as one.\nWrite one value a line, with no dashes, brackets or quotes.`,
     );
   }
-  const items = listed ?? text.split(/[\r\n]+|,(?![^{]*\})/);
+  const items = listed ?? text.split(keepsCommas ? /[\r\n]+/ : /[\r\n]+|,(?![^{]*\})/);
   return items.filter((item: unknown): boolean => String(item).trim() !== "");
 }
 

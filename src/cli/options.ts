@@ -15,7 +15,8 @@ import type { RollbackOptions } from "../commands/rollback.ts";
 import type { StageOptions } from "../commands/stage.ts";
 import type { UnfreezeOptions } from "../commands/unfreeze.ts";
 import type { VerifyOptions } from "../commands/verify.ts";
-import type { ConnectionOptions, Server } from "../protocol/server.ts";
+import type { Fleet } from "../protocol/fleet.ts";
+import type { ConnectionOptions } from "../protocol/server.ts";
 import type { Servers } from "../protocol/servers.ts";
 import type { RootOptions } from "../steps/root.ts";
 import { candidateOf, originOf } from "./candidate.ts";
@@ -25,7 +26,7 @@ import * as values from "./values.ts";
 
 function root(settings: Settings, servers: Servers): RootOptions {
   return {
-    connect: (): Promise<Server> => servers.open(required(settings.target, "target"), connection(settings)),
+    connect: (): Promise<Fleet> => servers.open(targetsOf(settings), connection(settings)),
     binding: bindingOf(settings),
     job: settings.job,
   };
@@ -34,6 +35,13 @@ function root(settings: Settings, servers: Servers): RootOptions {
 /** Only flags name the project and stream: any job may look at a root, and none rebinds it by running a reset. */
 function namedRoot(settings: Settings, servers: Servers): RootOptions {
   return { ...root(settings, servers), binding: { project: settings.project, stream: settings.stream } };
+}
+
+function targetsOf({ target, preview, previews }: Settings): string[] {
+  if (target.length > 1 && (preview !== undefined || previews)) {
+    throw invalid("Previews live on one server, and the target names several.\nGive them a target of their own.");
+  }
+  return required(target.length > 0 ? target : undefined, "target");
 }
 
 function connection(settings: Settings): ConnectionOptions {

@@ -77,7 +77,7 @@ function readInput(name: FlagName, env: NodeJS.ProcessEnv): unknown {
 
 function readText(flag: Flag, text: string | undefined, source: string): unknown {
   if (!text?.trim()) return undefined;
-  const raw = flag.repeats ? splitList(text, source) : flag.value ? text : text.trim();
+  const raw = flag.repeats ? splitList(text, source, flag.keepsCommas) : flag.value ? text : text.trim();
   return parseValue(flag.parser, raw, source, flag.secret);
 }
 

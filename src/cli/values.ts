@@ -61,3 +61,16 @@ export const credentials: Parser<string> = matching(/:/, "must be USER:PASSWORD"
 export function listOf(item: Parser<string>): Parser<string[]> {
   return z.array(item).check(z.maxLength(200, "can be given at most 200 times"));
 }
+
+export const maxServers: number = 50;
+
+export const targets: Parser<string[]> = z
+  .array(
+    word.check(
+      z.refine(
+        (text: string): boolean => !/[,; \t]\s*(ssh:\/\/|[\w.@-]+:[/~]|[\w.-]+@[\w.-]+:)|, *\//.test(text),
+        "seems to hold several targets on one line. Repeat the flag, or write one a line",
+      ),
+    ),
+  )
+  .check(z.maxLength(maxServers, `can name at most ${maxServers} servers. Make groups with GitLab's parallel:matrix`));

@@ -4,12 +4,14 @@ import { listSome, quote } from "../base/text.ts";
 import { checkSite, describeFinding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import type { Job } from "../gitlab/job.ts";
-import type { Reply } from "../protocol/reply.ts";
+import type { Answer } from "../protocol/fleet.ts";
+import { leaderOf } from "../protocol/position.ts";
 import { outdatedScript } from "../protocol/script.ts";
 import { describeLeftovers } from "../report/findings.ts";
 import { textOf } from "../report/message.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
+import { sideBySide, unlessApart } from "../report/servers.ts";
 import { describeNoexec, describeSelinux } from "../report/system.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
 import type { RootOptions } from "../steps/root.ts";
@@ -18,7 +20,7 @@ export interface DoctorOptions extends RootOptions {
   site: Site | undefined;
 }
 
-type Examined = Reply<"doctor">;
+type Examined = Answer<"doctor">;
 
 interface Finding {
   subject: string;
@@ -54,19 +56,31 @@ const problem = (subject: string, outcome: Outcome, text: string): Finding => ({
 });
 
 export async function doctor({ connect, binding, job, site }: DoctorOptions): Promise<Result> {
-  const findings: Finding[] = [];
-  let facts: Examined | undefined;
+  let answers: Examined[];
   try {
-    const server = await connect();
-    facts = await server.ask("doctor", { page: site?.pageFile, ...binding });
-    if (server.route.host) findings.push(...examineLogin(facts));
-    if (server.hasOtherScript) findings.push(warning("script", outdatedScript));
-    findings.push(...examineServer(facts, job));
+    answers = await (await connect()).ask("doctor", { page: site?.pageFile, ...binding });
   } catch (error) {
     if (!(error instanceof OutcomeError)) throw error;
-    findings.push(examineFailure(error));
+    return summarise([examineFailure(error), await examineUrl(site, undefined)]);
   }
-  findings.push(await examineUrl(site, facts));
+  const leader = leaderOf(answers);
+  const url = await examineUrl(site, leader);
+  const describe = (answer: Examined): Result =>
+    summarise([...examineAnswer(answer, job), ...(answer === leader ? [url] : [])], answer);
+  return unlessApart(sideBySide(answers, describe), answers, job);
+}
+
+function examineAnswer(answer: Examined, job: Job): Finding[] {
+  const { server, failure } = answer;
+  if (failure) return [examineFailure(failure)];
+  return [
+    ...(server.route.host ? examineLogin(answer) : []),
+    ...(server.hasOtherScript ? [warning("script", outdatedScript)] : []),
+    ...examineServer(answer, job),
+  ];
+}
+
+function summarise(findings: Finding[], facts?: Examined): Result {
   const problems = findings.filter((finding: Finding): boolean => finding.status === "problem");
   const rows = findings.map(
     ({ status, subject, text }): string =>

@@ -1,21 +1,22 @@
-import { outcomes } from "../base/outcome.ts";
+import { invalid } from "../base/outcome.ts";
 import { plural } from "../base/text.ts";
 import { warmUpCheck } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
+import { recordDeployment } from "../gitlab/deployment.ts";
 import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
-import type { Facts, Reply } from "../protocol/reply.ts";
+import { type Answer, type Fleet, requireDistinct } from "../protocol/fleet.ts";
+import { hasFollowed, leaderOf } from "../protocol/position.ts";
 import type { Decisions } from "../protocol/request.ts";
-import type { Server } from "../protocol/server.ts";
 import { assetMatcher } from "../release/globs.ts";
 import { checkFrontPage } from "../release/layout.ts";
 import { recordsOf } from "../release/manifest.ts";
 import { describeChanges, markDryRun } from "../report/dry-run.ts";
-import { rejection } from "../report/rejection.ts";
 import type { Result } from "../report/result.ts";
+import { refusalOfAll, withServers } from "../report/servers.ts";
 import { withTransfer } from "../report/transfer.ts";
 import { renewAssets } from "../steps/assets.ts";
 import { type Candidate, readBuild, releaseFields } from "../steps/candidate.ts";
-import { checkFields, checkSwitch } from "../steps/check-switch.ts";
+import { checkFields, checkSwitch, speakerOf } from "../steps/check-switch.ts";
 import { type Delivery, deliver, type Undelivered } from "../steps/deliver.ts";
 import type { RootOptions } from "../steps/root.ts";
 import { handleUnverified } from "../steps/unverified.ts";
@@ -33,84 +34,109 @@ export interface PublishOptions extends Omit<RootOptions, "binding"> {
 
 type Fields = Decisions["publish"];
 
+type Sent = Delivery<"publish"> | Undelivered;
+
 export async function publish(options: PublishOptions): Promise<Result> {
   const { candidate, site, job } = options;
   if (options.requireHead) checkCanAskForHead(job);
   const fields = { ...releaseFields(candidate), ...checkFields(site) };
   warmUpCheck(site);
-  const server = await options.connect();
-  if (options.dryRun) return markDryRun(await dryRun(server, fields, options));
-  const sent = await submit(server, fields, options);
-  if ("failure" in sent) return withTransfer(rejection(sent.failure, job), sent.transfer);
-  const reply = await renewAssets(server, sent.reply, { ...fields, digest: sent.digest }, candidate.content);
-  const result = isAdmitted(reply) ? await checkPublished(server, { ...sent, reply }, options) : rejection(reply, job);
-  await reportUpkeep(server, reply);
+  const fleet = await options.connect();
+  if (options.dryRun) return markDryRun(await dryRun(fleet, fields, options));
+  const sent = await switchAll(fleet, fields, options);
+  if ("refused" in sent) return withTransfer(refusalOfAll(sent.refused, job), sent.transfer);
+  const result = await checkPublished(fleet, sent, options);
+  await reportUpkeep(sent.answers);
   return withTransfer(result, sent.transfer);
 }
 
-function isAdmitted({ outcome }: Facts): boolean {
-  return outcomes[outcome].exitCode === 0;
+/** Several servers hold the request until all have said that they would admit it. */
+async function switchAll(fleet: Fleet, fields: Fields, options: PublishOptions): Promise<Sent> {
+  const { content } = options.candidate;
+  const asking = { ...fields, hold: fleet.isMany, identify: fleet.isMany };
+  const sent = await submit(fleet, asking, options);
+  if ("refused" in sent) return sent;
+  const answers = await renewAssets(sent.answers, { ...asking, digest: sent.digest }, content);
+  if (!fleet.isMany) return { ...sent, answers };
+  if (!answers.every(hasFollowed)) return { refused: answers, transfer: sent.transfer };
+  const order = { ...fields, digest: sent.digest, release: commonRelease(answers) };
+  return { ...sent, answers: await renewAssets(await fleet.decide("publish", order), order, content) };
 }
 
-async function submit(
-  server: Server,
-  fields: Fields,
-  { candidate, directory, requireHead, job }: PublishOptions,
-): Promise<Delivery<"publish"> | Undelivered> {
+async function submit(fleet: Fleet, fields: Fields, options: PublishOptions): Promise<Sent> {
+  const { candidate, directory, requireHead, job } = options;
   if (directory === undefined) {
-    const reply = await server.decide("publish", { ...fields, not_head: requireHead && !(await isHead(job)) });
-    return { reply, digest: fields.digest };
+    const answers = await fleet.decide("publish", { ...fields, not_head: requireHead && !(await isHead(job)) });
+    return { answers: requireDistinct(answers), digest: fields.digest };
   }
-  if (!requireHead) return deliver(server, { command: "publish", fields, candidate, directory });
+  if (!requireHead) return deliver(fleet, { command: "publish", fields, candidate, directory });
   // GitLab is asked as late as can be, so the upload comes first.
-  const staged = await deliver(server, { command: "stage", fields, candidate, directory });
-  if ("failure" in staged) return staged;
-  const { reply, digest, transfer } = staged;
-  if (!isAdmitted(reply)) return { failure: reply, transfer };
-  const isBehind = reply.outcome !== "already-live" && !(await isHead(job));
-  return { ...staged, reply: await server.decide("publish", { ...fields, digest, not_head: isBehind }) };
+  const staged = await deliver(fleet, { command: "stage", fields: releaseFields(candidate), candidate, directory });
+  if ("refused" in staged) return staged;
+  const { answers, digest, transfer } = staged;
+  if (!answers.every(hasFollowed)) return { refused: answers, transfer };
+  // A retry finishes what has begun, wherever the branch is by now.
+  const isBehind = answers.every(({ outcome }): boolean => outcome !== "already-live") && !(await isHead(job));
+  return { ...staged, answers: await fleet.decide("publish", { ...fields, digest, not_head: isBehind }) };
 }
 
-async function dryRun(server: Server, fields: Fields, options: PublishOptions): Promise<Result> {
+function commonRelease(answers: readonly Answer<"publish">[]): string | undefined {
+  const [release, ...others] = new Set(answers.map((answer): string | undefined => answer.release));
+  if (others.length === 0) return release;
+  throw invalid(
+    `The servers have different builds of this pipeline: ${[release, ...others].join(", ")}.\nThe site did not change. Stage it again, or give publish the build directory.`,
+  );
+}
+
+async function dryRun(fleet: Fleet, fields: Fields, options: PublishOptions): Promise<Result> {
   const { candidate, directory, job } = options;
   const build = directory === undefined ? undefined : await readBuild(candidate, directory);
-  const reply = await server.decide("publish", {
+  const answers = await fleet.decide("publish", {
     ...fields,
     digest: build?.digest ?? candidate.digest,
     dry_run: true,
     unsent: build !== undefined,
     not_head: options.requireHead && !(await isHead(job)),
   });
-  if (!isAdmitted(reply)) return rejection(reply, job);
-  if (build) checkFrontPage(build, reply.front_page, candidate.content);
-  warnOfRolledBackCommit(server, reply);
-  return describeChanges(reply, build && recordsOf(build), assetMatcher(candidate.content));
+  if (!answers.every(hasFollowed)) return refusalOfAll(answers, job);
+  for (const { front_page } of answers) if (build) checkFrontPage(build, front_page, candidate.content);
+  const speaker = speakerOf(answers) ?? leaderOf(answers);
+  warnOfRolledBackCommit(speaker);
+  return withServers(
+    describeChanges(speaker, build && recordsOf(build), assetMatcher(candidate.content)),
+    answers,
+    job,
+  );
 }
 
-async function checkPublished(server: Server, sent: Delivery<"publish">, options: PublishOptions): Promise<Result> {
-  const { reply, frontPageHint } = sent;
+async function checkPublished(fleet: Fleet, sent: Delivery<"publish">, options: PublishOptions): Promise<Result> {
+  const { answers, frontPageHint } = sent;
   const { site, job } = options;
-  const { release, previous, kept_assets: assets } = reply;
-  warnOfRolledBackCommit(server, reply);
+  const speaker = speakerOf(answers);
+  if (!speaker) return refusalOfAll(answers, job);
+  const { server, release, previous, kept_assets: assets } = speaker;
+  warnOfRolledBackCommit(speaker);
   if (assets !== undefined) {
     server.log.info(`Kept ${plural(assets, "asset")} of the last release.`, { event: "assets-kept", assets });
   }
   const headline =
-    reply.outcome === "accepted"
+    speaker.outcome === "accepted"
       ? `${release} is live${previous ? `, in place of ${previous}` : ""}.`
       : `${release} was live already. The site did not change.`;
-  const checked = await checkSwitch(server, site, { ...reply, frontPageHint }, headline);
-  if (checked.result.outcome !== "unverified") return checked.result;
-  const { project, stream } = options.candidate.origin;
-  return handleUnverified(server, checked, {
-    rollBack: options.rollbackUnverified,
-    binding: { project, stream },
-    site,
-    job,
-  });
+  const checked = await checkSwitch(answers, { ...speaker, frontPageHint }, site, headline);
+  if (checked.result.outcome === "unverified") {
+    const { project, stream } = options.candidate.origin;
+    const binding = { project, stream };
+    const result = await handleUnverified(fleet, checked, { rollBack: options.rollbackUnverified, binding, site, job });
+    return result.servers ? result : withServers(result, answers, job);
+  }
+  const result = withServers(checked.result, answers, job);
+  // GitLab records only a job that passes.
+  if (result.outcome === "partial") await recordDeployment(job, checked.facts);
+  return result;
 }
 
-function warnOfRolledBackCommit(server: Server, { barred, outcome, request }: Reply<"publish">): void {
+function warnOfRolledBackCommit({ server, barred, outcome, request }: Answer<"publish">): void {
   if (!barred || outcome !== "accepted") return;
   const { commit = "" } = request;
   server.log.warn(`Commit ${commit.slice(0, 8)} was rolled back, and this pipeline publishes it again.`, {

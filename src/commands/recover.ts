@@ -2,9 +2,9 @@ import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
 import type { RecoveryMode } from "../protocol/request.ts";
 import { unchanged } from "../report/phrases.ts";
-import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
-import { checkFields, checkSwitch } from "../steps/check-switch.ts";
+import { refusalOfAll, unlessApart, withServers } from "../report/servers.ts";
+import { checkFields, checkSwitch, speakerOf } from "../steps/check-switch.ts";
 import type { RootOptions } from "../steps/root.ts";
 
 export interface RecoverOptions extends RootOptions {
@@ -16,13 +16,17 @@ export interface RecoverOptions extends RootOptions {
 
 export async function recover(options: RecoverOptions): Promise<Result> {
   const { binding, job, mode, reason, allowDamaged, site } = options;
-  const server = await options.connect();
+  const fleet = await options.connect();
   const fields = { ...binding, ...checkFields(site), mode, reason, allow_damaged: allowDamaged };
-  const reply = await server.decide("recover", fields);
-  if (reply.outcome !== "done") return rejection(reply, job);
-  if (reply.cause === "unchanged") return resultOf(reply, `The root was settled already. ${unchanged(reply)}`);
-  const headline = `The root is settled at generation ${reply.generation}, and ${reply.release ?? "no release"} is live.`;
-  const { result, facts } = await checkSwitch(server, site, reply, headline);
+  const answers = await fleet.decide("recover", fields);
+  const speaker = speakerOf(answers);
+  if (!speaker) return refusalOfAll(answers, job);
+  if (speaker.cause === "unchanged") {
+    return withServers(resultOf(speaker, `The root was settled already. ${unchanged(speaker)}`), answers, job);
+  }
+  const headline = `The root is settled at generation ${speaker.generation}, and ${speaker.release ?? "no release"} is live.`;
+  const recovered = answers.filter(({ cause }): boolean => cause !== "unchanged");
+  const { result, facts } = await checkSwitch(recovered, speaker, site, headline);
   await recordDeployment(job, facts);
-  return result;
+  return unlessApart(withServers(result, answers, job), answers, job);
 }

@@ -1,4 +1,5 @@
 import { lines } from "../base/text.ts";
+import { leaderOf } from "../protocol/position.ts";
 import type { Reply } from "../protocol/reply.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
@@ -12,10 +13,10 @@ export interface RemoveOptions extends RootOptions {
 }
 
 export async function remove({ connect, binding, job, pipeline, reason }: RemoveOptions): Promise<Result> {
-  const server = await connect();
-  const reply = await server.decide("remove", { ...binding, pipeline, reason });
+  const fleet = await connect();
+  const reply = leaderOf(await fleet.decide("remove", { ...binding, pipeline, reason }));
   if (reply.outcome !== "done") return rejection(reply, job);
-  await reportUpkeep(server, reply);
+  await reportUpkeep([reply]);
   if (!reply.hook_failed) return resultOf(reply, describeRemoval(reply));
   const problem = "The after-switch hook did not pass; its output is above. A retry runs it again.";
   return { ...resultOf(reply, lines(describeRemoval(reply), problem)), outcome: "unverified" };

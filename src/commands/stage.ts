@@ -1,6 +1,7 @@
+import { hasFollowed, leaderOf } from "../protocol/position.ts";
 import { howTo, unchanged } from "../report/phrases.ts";
-import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
+import { refusalOfAll, withServers } from "../report/servers.ts";
 import { withTransfer } from "../report/transfer.ts";
 import { type Candidate, releaseFields } from "../steps/candidate.ts";
 import { deliver } from "../steps/deliver.ts";
@@ -14,14 +15,16 @@ export interface StageOptions extends Omit<RootOptions, "binding"> {
 
 export async function stage({ connect, job, candidate, directory }: StageOptions): Promise<Result> {
   const fields = releaseFields(candidate);
-  const server = await connect();
-  const sent = await deliver(server, { command: "stage", fields, candidate, directory });
-  if ("failure" in sent) return rejection(sent.failure, job);
-  const { reply, transfer } = sent;
-  await reportUpkeep(server, reply);
-  if (reply.outcome === "already-live") return resultOf(reply, `${reply.release} is live already.`);
-  if (reply.outcome !== "done") return rejection(reply, job);
+  const sent = await deliver(await connect(), { command: "stage", fields, candidate, directory });
+  if ("refused" in sent) return refusalOfAll(sent.refused, job);
+  const { answers, transfer } = sent;
+  await reportUpkeep(answers);
+  if (!answers.every(hasFollowed)) return refusalOfAll(answers, job);
+  const staged = answers.find(({ outcome }): boolean => outcome === "done");
+  const reply = staged ?? leaderOf(answers);
   const next = howTo(`publish --pipeline-id ${fields.pipeline}`, "publish", job);
-  const message = `${reply.release} is staged. ${unchanged(reply)}\nTo make it live, run ${next}.`;
-  return withTransfer(resultOf(reply, message), transfer);
+  const message = staged
+    ? `${reply.release} is staged. ${unchanged(reply)}\nTo make it live, run ${next}.`
+    : `${reply.release} is live already.`;
+  return withServers(withTransfer(resultOf(reply, message), staged && transfer), answers, job);
 }

@@ -1,12 +1,17 @@
+import type { Answer } from "../protocol/fleet.ts";
 import { isPreviewList, listPreviews } from "../report/previews.ts";
 import { rejection } from "../report/rejection.ts";
 import type { Result } from "../report/result.ts";
+import { sideBySide, unlessApart } from "../report/servers.ts";
 import { describeStatus, statusJournalLines } from "../report/status.ts";
 import type { RootOptions } from "../steps/root.ts";
 
 export async function status({ connect, binding, job }: RootOptions): Promise<Result> {
-  const server = await connect();
-  const reply = await server.ask("status", { ...binding, limit: statusJournalLines });
-  if (reply.fatal || reply.outcome === "refused") return rejection(reply, job);
-  return isPreviewList(reply) ? listPreviews(reply) : describeStatus(reply, job);
+  const fleet = await connect();
+  const answers = await fleet.ask("status", { ...binding, limit: statusJournalLines });
+  const describe = (reply: Answer<"status">): Result => {
+    if (reply.fatal || reply.outcome === "refused") return rejection(reply, job);
+    return isPreviewList(reply) ? listPreviews(reply) : describeStatus(reply, job);
+  };
+  return unlessApart(sideBySide(answers, describe), answers, job);
 }

@@ -1,10 +1,13 @@
 import { lines } from "../base/text.ts";
 import { checkSite, describeFinding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
+import type { Answer } from "../protocol/fleet.ts";
+import { leaderOf } from "../protocol/position.ts";
 import type { Facts } from "../protocol/reply.ts";
 import { describeInspection } from "../report/findings.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
+import { sideBySide, unlessApart } from "../report/servers.ts";
 import { watchForSwitch } from "../steps/check-switch.ts";
 import type { RootOptions } from "../steps/root.ts";
 
@@ -13,13 +16,19 @@ export interface VerifyOptions extends RootOptions {
 }
 
 export async function verify({ connect, binding, job, site }: VerifyOptions): Promise<Result> {
-  const server = await connect();
-  const reply = await server.ask("verify", { ...binding, page: site?.pageFile });
-  if (reply.outcome !== "done" && reply.outcome !== "unverified") return rejection(reply, job);
-  if (!site || !reply.live) return { ...resultOf(reply, describeFiles(reply)), check: "skipped" };
-  const finding = await checkSite(site, reply, watchForSwitch(server, reply.live));
-  const result = resultOf(reply, lines(describeFiles(reply), describeFinding(finding, site)));
-  return { ...result, outcome: finding.check === "failed" ? "unverified" : result.outcome, check: finding.check };
+  const fleet = await connect();
+  const answers = await fleet.ask("verify", { ...binding, page: site?.pageFile });
+  const verified = answers.filter(({ outcome }): boolean => outcome === "done" || outcome === "unverified");
+  const leader = verified.length > 0 ? leaderOf(verified) : undefined;
+  const finding = site && leader?.live ? await checkSite(site, leader, watchForSwitch(verified)) : undefined;
+  const describe = (reply: Answer<"verify">): Result => {
+    if (!verified.includes(reply)) return rejection(reply, job);
+    const result: Result = { ...resultOf(reply, describeFiles(reply)), check: finding?.check ?? "skipped" };
+    if (!site || !finding || reply !== leader) return result;
+    const message = lines(result.message, describeFinding(finding, site));
+    return { ...result, message, outcome: finding.check === "failed" ? "unverified" : result.outcome };
+  };
+  return unlessApart(sideBySide(answers, describe), answers, job);
 }
 
 function describeFiles(reply: Facts): string {

@@ -14,7 +14,16 @@ export const causes = {
     "veto",
     "retry",
   ],
-  rollback: ["not-expected", "no-target", "never-live", "target-is-live", "gone"],
+  rollback: [
+    "not-expected",
+    "no-target",
+    "never-live",
+    "target-is-live",
+    "gone",
+    "lacks-release",
+    "superseded",
+    "diverged",
+  ],
   state: [
     "uninitialised",
     "foreign",

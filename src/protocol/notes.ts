@@ -28,6 +28,10 @@ export const notes: Record<string, Note> = {
   ],
   tended: ["warn", (name) => `The preview ${name} was not settled, and has been recovered. Its history says how.`],
   expired: ["info", (name) => `The preview ${name} has outlived its --keep-days, and was removed.`],
+  "clock-behind": [
+    "warn",
+    () => "This server's clock is far behind another's, so its files get other times, and other ETags. Set its clock.",
+  ],
   "shared-inodes": [
     "warn",
     (release) =>

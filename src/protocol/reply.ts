@@ -37,6 +37,9 @@ const root = {
   restricted: flag,
   recorded_live: text,
   rollback_target: text,
+  position_step: count,
+  /** The same in two replies only if they are of one root. */
+  identity: text,
   undone: texts,
   /** A stale pipeline's own release, if it has been live and is still there. */
   returnable: text,
@@ -105,9 +108,18 @@ const replies = {
     zstd: flag,
     front_page: text,
     keepable: output,
+    earliest_stamp: count,
   },
-  stage: { unusable: output },
-  publish: { ...switched, unusable: output, front_page: text, kept_assets: count, keepable: output, barred: flag },
+  stage: { unusable: output, marker_token: text },
+  publish: {
+    ...switched,
+    unusable: output,
+    front_page: text,
+    kept_assets: count,
+    keepable: output,
+    barred: flag,
+    marker_token: text,
+  },
   rollback: switched,
   recover: switched,
   remove: { hook_failed: flag },
@@ -117,6 +129,8 @@ const replies = {
   unfreeze: {},
   approve: {},
   look: {},
+  stamp: { earliest_stamp: count },
+  propose: { kind: text, last_replaced: text, targets: texts },
   checked: {},
   status: { ...leftovers, releases: texts, live_before: text, journal: output, switches: output, previews: texts },
   history: { journal: output },
@@ -163,6 +177,12 @@ export function parseReply<Of extends Kind>(frames: Frames, request: Sent & { co
   } catch {
     return undefined;
   }
+}
+
+/** Stands for the reply that never came. */
+export function emptyReply<Of extends Kind>(outcome: Outcome, request: Sent & { command: Of }): Reply<Of> {
+  const frames: Frames = new Map(Object.entries({ outcome: [Buffer.from(outcome)], fatal: [Buffer.from("true")] }));
+  return parseReply(frames, request) as Reply<Of>;
 }
 
 export function parseUpkeep(frames: Frames): Upkeep | undefined {

@@ -32,7 +32,30 @@ export interface ReleaseFields extends Binding {
   unattended: boolean;
 }
 
-interface UploadFields {
+/** What makes the copies of one upload alike on several servers. */
+export interface Twinned {
+  stamp?: number;
+  marker?: string;
+}
+
+/** With several servers: do all but the switch, and say which root this is. */
+interface Held {
+  hold?: boolean;
+  identify?: boolean;
+}
+
+/** The release and the position that several servers are to take in a rollback. */
+export interface Following {
+  to: string;
+  generation: number;
+  step: number;
+  /** The kind of the switch where `undoes` is live. */
+  kind: string | undefined;
+  undoes: string | undefined;
+  expect?: string;
+}
+
+interface UploadFields extends Twinned {
   /** An upload follows the request. */
   upload?: boolean;
   blocks?: "more" | "all";
@@ -44,7 +67,9 @@ interface UploadFields {
   new_entries?: number;
 }
 
-interface PublishFields extends ReleaseFields, UploadFields, CheckFields {
+interface PublishFields extends ReleaseFields, UploadFields, CheckFields, Held {
+  /** The staged release that is meant, if there is no digest. */
+  release?: string;
   not_head?: boolean;
   dry_run?: boolean;
   /** A dry run's build is not on the server. */
@@ -67,7 +92,7 @@ export type RecoveryMode = "finish" | "keep" | "restore";
 export interface Decisions {
   stage: ReleaseFields & UploadFields;
   publish: PublishFields;
-  rollback: RollbackFields & CheckFields;
+  rollback: RollbackFields & CheckFields & Held & Partial<Following>;
   recover: Binding & CheckFields & { mode: RecoveryMode; reason: string; allow_damaged: boolean };
   init: Binding & { generation?: number; default_generation?: number; adopt?: string; previews?: boolean };
   remove: Binding & { pipeline?: number; reason?: string };
@@ -81,6 +106,8 @@ export interface Decisions {
 export interface Questions {
   survey: ReleaseFields & { staging: boolean };
   look: Binding;
+  stamp: { stamp: number };
+  propose: RollbackFields;
   /** `limit` is how many of the journal's last lines to send. */
   status: Binding & { limit?: number };
   history: Binding & { limit?: number };
@@ -100,6 +127,8 @@ export interface Sent extends Binding, Partial<Pick<RollbackFields, "expect" | "
   hook_timeout: number;
   preview?: string;
   previews?: boolean;
+  hold?: boolean;
+  limit?: number;
   op?: string;
   who?: string;
   reason?: string;

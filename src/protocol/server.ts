@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
+import type { LimitFunction } from "p-limit";
 import { Log } from "../base/log.ts";
 import { OutcomeError } from "../base/outcome.ts";
 import type { Progress } from "../base/progress.ts";
@@ -24,6 +25,14 @@ export interface ConnectionOptions extends RouteOptions {
   inCi: boolean;
 }
 
+/** What the servers of one command share. */
+interface Shared {
+  /** Shows their uploads. */
+  progress: Progress;
+  /** Limits how many log in at once. */
+  logins: LimitFunction;
+}
+
 type Request<Of extends Kind> = Sent & { command: Of };
 
 /** A request, and what goes over the wire for it: itself, or the question of what became of it. */
@@ -38,7 +47,9 @@ const retryDelays: readonly number[] = [500, 1500];
 /** One root on one machine. It connects when first asked, and all that is logged about it goes through it. */
 export class Server {
   readonly route: Route;
-  readonly log: Log;
+  /** What the log calls it, among several. */
+  name: string;
+  log: Log;
   /** Whether a request that can change the root has left, so that a signal or a crash is reported truthfully. */
   mayHaveChanged: boolean = false;
   private session: Session | undefined;
@@ -47,11 +58,20 @@ export class Server {
   constructor(
     readonly target: string,
     readonly options: ConnectionOptions,
-    /** Shows its uploads. Servers may share one. */
-    readonly progress: Progress,
+    private readonly shared: Shared,
   ) {
     this.route = routeOf(target, options);
+    this.name = target;
     this.log = new Log({ server: target });
+  }
+
+  nameInLog(name: string): void {
+    this.name = name;
+    this.log = new Log({ server: this.target, name });
+  }
+
+  get progress(): Progress {
+    return this.shared.progress;
   }
 
   get bytesSent(): number {
@@ -77,7 +97,7 @@ export class Server {
   async decide<Of extends keyof Decisions>(command: Of, fields: Decisions[Of], upload?: Upload): Promise<Reply<Of>> {
     const op = randomBytes(16).toString("hex");
     const request: Request<Of> = { ...fields, ...this.constants, command, op, who: this.options.who };
-    if (request.dry_run) return this.askHarmless(request);
+    if (request.dry_run || request.hold) return this.askHarmless(request, upload);
     let whole = false;
     const markWhole = (): void => {
       whole = this.mayHaveChanged = true;
@@ -99,14 +119,15 @@ export class Server {
     await this.session?.close();
   }
 
-  private get constants(): Pick<Sent, "lock_timeout" | "hook_timeout" | "preview"> {
+  /** What each of its requests says. */
+  get constants(): Pick<Sent, "lock_timeout" | "hook_timeout" | "preview"> {
     const { lockTimeout, hookTimeout, preview } = this.options;
     return { lock_timeout: lockTimeout, hook_timeout: hookTimeout, preview };
   }
 
-  private async askHarmless<Of extends Kind>(request: Request<Of>): Promise<Reply<Of>> {
+  private async askHarmless<Of extends Kind>(request: Request<Of>, upload?: Upload): Promise<Reply<Of>> {
     try {
-      return await this.exchange({ request, wire: encodeRequest(request) });
+      return await this.exchange({ request, wire: encodeRequest(request), upload });
     } catch (error) {
       if (!(error instanceof SessionEnded)) throw error;
       const message = `The connection was lost.${lastWords(error.ending)}\nThe site did not change. It is safe to try again.`;
@@ -135,7 +156,7 @@ export class Server {
   /** Connects if need be. Throws SessionEnded only if the script may have seen the request. */
   private async exchange<Of extends Kind>(exchange: Exchange<Of>): Promise<Reply<Of>> {
     for (let attempt = 0; ; attempt++) {
-      this.session ??= new Session(this.route, this.options, this.log);
+      this.session ??= await this.startSession();
       try {
         return await this.converse(this.session, exchange);
       } catch (error) {
@@ -151,6 +172,19 @@ export class Server {
         await sleep(delay);
       }
     }
+  }
+
+  /** Gives the session as soon as it has its turn, and keeps the turn until the login is over. */
+  private startSession(): Promise<Session> {
+    return new Promise((resolve: (session: Session) => void, reject: (error: unknown) => void): void => {
+      const logIn = (): Promise<void> => {
+        if (this.closed) throw new Error("pawl has stopped");
+        const session = new Session(this.route, this.options, this.log);
+        resolve(session);
+        return session.loggedIn();
+      };
+      this.shared.logins(logIn).catch(reject);
+    });
   }
 
   private async converse<Of extends Kind>(

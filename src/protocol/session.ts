@@ -81,6 +81,11 @@ export class Session {
     return isSent === true;
   }
 
+  /** Resolves once the script has greeted, or the session has ended. */
+  loggedIn(): Promise<void> {
+    return this.until((): boolean => this.greeted);
+  }
+
   async nextReply(): Promise<Frames> {
     await this.until((): boolean => this.replies.length > 0);
     const reply = this.replies.shift();

@@ -1,6 +1,7 @@
 import { lines, quote } from "../base/text.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { Cause } from "../protocol/causes.ts";
+import type { AnyAnswer } from "../protocol/fleet.ts";
 import type { Facts } from "../protocol/reply.ts";
 import { admissionMessages } from "./causes/admission.ts";
 import { initMessages } from "./causes/init.ts";
@@ -24,12 +25,14 @@ const messages: Record<Cause, Explain> = {
 };
 
 /** The result of a request that the server did not carry out. */
-export function rejection(reply: Facts, job: Job): Result {
+export function rejection(reply: Facts & Pick<AnyAnswer, "failure">, job: Job): Result {
+  const { failure } = reply;
+  if (failure) return { outcome: failure.outcome, message: failure.message, why: failure.message.split("\n")[0] };
   const { what, next } = reply.cause ? messages[reply.cause](reply, job) : explainUnknownCause(reply);
   const site = reply.outcome === "unknown" ? "The site may have changed. Run pawl status to see." : unchanged(reply);
   // GitLab's own Rollback button leads to these two, and whoever pressed it believes that the site went back.
   const siteFirst = reply.outcome === "stale-rejected" || reply.cause === "not-expected";
-  return resultOf(reply, siteFirst ? lines(site, what, next) : lines(what, site, next));
+  return { ...resultOf(reply, siteFirst ? lines(site, what, next) : lines(what, site, next)), why: what };
 }
 
 function explainUnknownCause(reply: Facts): Message {

@@ -1,11 +1,11 @@
 import { writeFileSync } from "node:fs";
 import { invalid, type Outcome, outcomes } from "../base/outcome.ts";
-import { errorText, printable, quote } from "../base/text.ts";
+import { errorText, printable, quote, table } from "../base/text.ts";
 import type { Facts } from "../protocol/reply.ts";
 
 export type Check = "live" | "cached" | "superseded" | "failed" | "skipped";
 
-/** What a command gives back. All but `listing` goes into the JSON. */
+/** What a command gives back. All but `listing` and `why` goes into the JSON. */
 export interface Result {
   outcome: Outcome;
   message: string;
@@ -17,10 +17,19 @@ export interface Result {
   check?: Check;
   /** The outcome is what would have happened. */
   dry_run?: true;
+  /** One row for each server, if there are several. */
+  servers?: ServerRow[];
+  /** For a request that was turned down: the cause alone, as a sentence. */
+  why?: string;
   /** Further fields that only this command has. */
   extra?: Record<string, unknown>;
   /** For stdout when JSON was not asked for: a table, the help or the server script. */
   listing?: string;
+}
+
+export interface ServerRow extends Pick<Result, "outcome" | "cause" | "live" | "generation"> {
+  target: string;
+  note?: string;
 }
 
 export interface Output {
@@ -43,7 +52,10 @@ export function startReport({ dotenv }: Output): void {
   }
 }
 
-export async function reportResult({ listing, extra, ...result }: Result, { json, dotenv }: Output): Promise<void> {
+export async function reportResult(
+  { listing, extra, why: _, ...result }: Result,
+  { json, dotenv }: Output,
+): Promise<void> {
   await write(process.stdout, json ? `${printable(JSON.stringify({ ...result, ...extra }))}\n` : (listing ?? ""));
   let closing = result.message ? `${result.outcome}: ${result.message}\n` : "";
   try {
@@ -51,7 +63,18 @@ export async function reportResult({ listing, extra, ...result }: Result, { json
   } catch (error) {
     if (result.outcome !== "invalid") closing += `warning: the dotenv file was not written: ${errorText(error)}\n`;
   }
-  await write(process.stderr, printable(closing));
+  await write(process.stderr, printable(closing + serverTable(result.servers)));
+}
+
+function serverTable(servers: readonly ServerRow[] | undefined): string {
+  const rows = servers?.map(({ target, outcome, cause, live = "", generation, note }: ServerRow): string[] => [
+    target,
+    outcome,
+    live,
+    String(generation ?? ""),
+    note ?? cause ?? "",
+  ]);
+  return rows ? table([["SERVER", "OUTCOME", "LIVE", "GENERATION", "NOTE"], ...rows]) : "";
 }
 
 /** Later jobs act on this file, so a dry run never tells them of a switch. */

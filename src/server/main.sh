@@ -27,6 +27,7 @@ source ./core/commit.sh
 source ./core/facts.sh
 source ./rules/publish.sh
 source ./rules/rollback.sh
+source ./rules/follow.sh
 source ./rules/init.sh
 source ./rules/repair.sh
 source ./rules/freeze.sh
@@ -37,6 +38,7 @@ source ./release/life.sh
 source ./release/manifest.sh
 source ./release/inspect.sh
 source ./release/base.sh
+source ./release/clock.sh
 source ./release/receive.sh
 source ./release/vet.sh
 source ./release/layout.sh
@@ -60,6 +62,8 @@ source ./requests/survey.sh
 source ./requests/publish.sh
 source ./requests/rollback.sh
 source ./requests/remove.sh
+source ./requests/propose.sh
+source ./requests/stamp.sh
 source ./requests/init.sh
 source ./requests/repair.sh
 source ./requests/freeze.sh
@@ -89,6 +93,8 @@ serve_request() {
     freeze | unfreeze | approve) serve_freeze ;;
     resolve) serve_resolve ;;
     checked) serve_checked ;;
+    propose) serve_propose ;;
+    stamp) serve_stamp ;;
     look) admit 'done' ;;
     status) serve_status ;;
     history) serve_history ;;
@@ -104,7 +110,7 @@ follow_reply() {
   if [[ ${request[command]} == survey ]]; then
     examine_base
   else
-    unpin_releases
+    is_held || unpin_releases
     keep_up
   fi
 }

@@ -1,3 +1,4 @@
+import { type Answer, Fleet } from "../protocol/fleet.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
 import type { Server, Upload } from "../protocol/server.ts";
@@ -35,18 +36,19 @@ export function pickAssets({ live, keepable }: Keepable, options: AssetOptions, 
 }
 
 /** A release keeps the assets of the one that is live at its switch, so a publish may be sent back to pick those. */
-export async function renewAssets(
-  server: Server,
-  first: Reply<"publish">,
+export function renewAssets(
+  answers: readonly Answer<"publish">[],
   fields: Decisions["publish"],
   options: AssetOptions,
-): Promise<Reply<"publish">> {
-  let reply = first;
-  for (let attempt = 0; reply.cause === "assets-outdated" && attempt < maxAttempts; attempt++) {
-    const assets = pickAssets(reply, options);
-    reply = await server.decide("publish", { ...fields, ...assets.fields }, assets.list);
-  }
-  return reply;
+): Promise<Answer<"publish">[]> {
+  return Fleet.of(answers).each("publish", async (server: Server, index: number): Promise<Reply<"publish">> => {
+    let reply = answers[index] as Reply<"publish">;
+    for (let attempt = 0; reply.cause === "assets-outdated" && attempt < maxAttempts; attempt++) {
+      const assets = pickAssets(reply, options);
+      reply = await server.decide("publish", { ...fields, ...assets.fields }, assets.list);
+    }
+    return reply;
+  });
 }
 
 async function* sendList(list: Buffer | undefined): Upload {

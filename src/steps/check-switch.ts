@@ -2,14 +2,19 @@ import { lines } from "../base/text.ts";
 import type { Expected } from "../check/finding.ts";
 import { checkSite, describeFinding, type Finding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
+import { type AnyAnswer, Fleet } from "../protocol/fleet.ts";
+import { hasFollowed, leaderOf } from "../protocol/position.ts";
 import type { Facts, SwitchReply } from "../protocol/reply.ts";
 import type { CheckFields } from "../protocol/request.ts";
 import type { Server } from "../protocol/server.ts";
 import { type Result, resultOf } from "../report/result.ts";
 
+export type SwitchAnswer = SwitchReply & AnyAnswer;
+
 export interface Checked {
+  /** For the servers that followed. */
   result: Result;
-  /** The newest facts about the root. */
+  /** The newest facts about the root that leads. */
   facts: Facts;
   /** What the check found: the message without its headline. */
   details?: string;
@@ -21,53 +26,82 @@ export function checkFields(site: Site | undefined): CheckFields {
   return site ? { page: site.pageFile } : { check: "skipped" };
 }
 
-/** What follows every switch: the HTTP check, and its record in the journal. */
-export async function checkSwitch(
-  server: Server,
-  site: Site | undefined,
-  reply: SwitchReply & Pick<Expected, "frontPageHint">,
-  headline: string,
-): Promise<Checked> {
-  if (reply.hook_failed) {
-    const problem = "The after-switch hook did not pass; its output is above.";
-    return recordCheck(server, reply, { check: "failed", problem, mayRollBack: true }, headline, problem);
-  }
-  if (!site || !reply.release) return { result: { ...resultOf(reply, headline), check: "skipped" }, facts: reply };
-  const finding: Finding =
-    reply.live === reply.release
-      ? await checkSite(site, reply, watchForSwitch(server, reply.release))
-      : { check: "superseded" };
-  return recordCheck(server, reply, finding, headline, describeFinding(finding, site));
+/** The answer that speaks for a switch: that of a server which really switched, if any did. */
+export function speakerOf<Each extends SwitchAnswer>(answers: readonly Each[]): Each | undefined {
+  const followers = answers.filter(hasFollowed);
+  const switched = followers.filter(({ outcome, cause }: Each): boolean => outcome !== "already-live" && !cause);
+  return switched.length > 0 ? leaderOf(switched) : followers[0];
 }
 
-/** Gives a test of whether the journal has another release live by now, or the preview removed. */
-export function watchForSwitch(server: Server, release: string): () => Promise<boolean> {
+/** What follows every switch: one HTTP check, and its record in the journal of each server that followed. */
+export async function checkSwitch(
+  answers: readonly SwitchAnswer[],
+  speaker: SwitchAnswer & Pick<Expected, "frontPageHint">,
+  site: Site | undefined,
+  headline: string,
+): Promise<Checked> {
+  const failedHooks = answers.filter(({ hook_failed }: SwitchAnswer): boolean => hook_failed === true);
+  if (failedHooks.length > 0) {
+    const where = answers.length > 1 ? ` on ${failedHooks.map(({ server }): string => server.name).join(", ")}` : "";
+    const problem = `The after-switch hook did not pass${where}; its output is above.`;
+    return recordCheck(answers, speaker, { check: "failed", problem, mayRollBack: true }, [headline, problem]);
+  }
+  const { release } = speaker;
+  if (!site || !release) return { result: { ...resultOf(speaker, headline), check: "skipped" }, facts: speaker };
+  const isReplaced = speaker.live !== release || answers.some(({ outcome }): boolean => outcome === "stale-rejected");
+  const watch = isReplaced ? async (): Promise<boolean> => true : watchForSwitch(answers.filter(hasFollowed));
+  const finding: Finding = speaker.live === release ? await checkSite(site, speaker, watch) : { check: "superseded" };
+  const isSample = answers.length > 1 && finding.check === "live";
+  const details = lines(
+    describeFinding(finding, site),
+    isSample && "That holds for the servers that answered the check.",
+  );
+  return recordCheck(answers, speaker, finding, [headline, details]);
+}
+
+/** Gives a test of whether a journal has another release live by now than its server answered, or the preview removed. */
+export function watchForSwitch(answers: readonly AnyAnswer[]): () => Promise<boolean> {
   return async (): Promise<boolean> => {
-    const now = await server.ask("look", {}).catch((): undefined => undefined);
-    return now?.removed === true || (now?.recorded_live !== undefined && now.recorded_live !== release);
+    const now = await Fleet.of(answers).ask("look", {});
+    return now.some(
+      ({ removed, recorded_live: live }, index): boolean =>
+        removed === true || (live !== undefined && live !== answers[index]?.live),
+    );
   };
 }
 
 async function recordCheck(
-  server: Server,
-  reply: Facts,
+  answers: readonly SwitchAnswer[],
+  speaker: SwitchAnswer,
   finding: Finding,
-  headline: string,
-  details: string,
+  [headline, details]: [string, string],
 ): Promise<Checked> {
   const { check } = finding;
   const problem = finding.check === "failed" ? finding.problem : undefined;
-  const { release, request } = reply;
-  const recorded = await server
-    .ask("checked", { op: request.op, release, check, problem: problem?.slice(0, 1000), who: server.options.who })
-    .catch((): undefined => undefined);
-  if (recorded?.outcome !== "done") {
-    server.log.warn("The check's result could not be added to the journal.", { event: "check-not-recorded", check });
-  }
-  const facts = recorded?.outcome === "done" ? recorded : reply;
-  const outcome = problem ? "unverified" : reply.outcome;
+  const recorded = await Promise.all(answers.filter(hasFollowed).map((answer) => recordOn(answer, check, problem)));
+  const facts = recorded.find(({ server }): boolean => server === speaker.server)?.facts ?? speaker;
+  const outcome = problem ? "unverified" : speaker.outcome;
   const { live, generation, state } = facts;
-  const message = lines(headline, details);
-  const mayRollBack = finding.check === "failed" && finding.mayRollBack;
-  return { result: { outcome, message, release, live, generation, state, check }, facts, details, mayRollBack };
+  const result = {
+    outcome,
+    message: lines(headline, details),
+    release: speaker.release,
+    live,
+    generation,
+    state,
+    check,
+  };
+  return { result, facts, details, mayRollBack: finding.check === "failed" && finding.mayRollBack };
+}
+
+async function recordOn(
+  { server, request, release }: SwitchAnswer,
+  check: string,
+  problem: string | undefined,
+): Promise<{ server: Server; facts?: Facts }> {
+  const fields = { op: request.op, release, check, problem: problem?.slice(0, 1000), who: server.options.who };
+  const facts = await server.ask("checked", fields).catch((): undefined => undefined);
+  if (facts?.outcome === "done") return { server, facts };
+  server.log.warn("The check's result could not be added to the journal.", { event: "check-not-recorded", check });
+  return { server };
 }

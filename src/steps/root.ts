@@ -1,11 +1,11 @@
 import type { Job } from "../gitlab/job.ts";
+import type { Fleet } from "../protocol/fleet.ts";
 import type { Binding } from "../protocol/request.ts";
-import type { Server } from "../protocol/server.ts";
 
 /** What every command that works on a root is given. */
 export interface RootOptions {
-  /** Checks the target and the credentials. Whoever gives this closes the server after the command. */
-  connect: () => Promise<Server>;
+  /** Checks the targets and the credentials. Whoever gives this closes the servers after the command. */
+  connect: () => Promise<Fleet>;
   binding: Binding;
   job: Job;
 }

@@ -1,11 +1,10 @@
-import { OutcomeError } from "../base/outcome.ts";
 import { errorText, lines } from "../base/text.ts";
 import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
 import type { Job } from "../gitlab/job.ts";
+import type { Fleet } from "../protocol/fleet.ts";
 import type { Facts } from "../protocol/reply.ts";
 import type { Binding } from "../protocol/request.ts";
-import type { Server } from "../protocol/server.ts";
 import { howToUndo } from "../report/phrases.ts";
 import type { Result } from "../report/result.ts";
 import type { Checked } from "./check-switch.ts";
@@ -23,25 +22,27 @@ interface Aftermath {
   facts: Facts | undefined;
   /** What became of the rollback. */
   account?: string;
-  isRolledBack?: boolean;
+  /** The rollback, if it switched any server. */
+  rollback?: Result;
 }
 
 /** What follows a publish whose check failed. The first line of its message is true of the site as it is left. */
-export async function handleUnverified(server: Server, checked: Checked, options: UnverifiedOptions): Promise<Result> {
+export async function handleUnverified(fleet: Fleet, checked: Checked, options: UnverifiedOptions): Promise<Result> {
   const { result, details } = checked;
-  const after: Aftermath = options.rollBack ? await tryRollBack(server, checked, options) : { facts: checked.facts };
-  const { facts, account } = after;
+  const after: Aftermath = options.rollBack ? await tryRollBack(fleet, checked, options) : { facts: checked.facts };
+  const { facts, account, rollback } = after;
   if (facts) await recordDeployment(options.job, facts);
   const message =
     facts && facts.live === result.release
       ? lines(result.message, account, "It stays live.", howToUndo(facts, options.job))
       : lines(`${result.release} failed its check, and ${describeFate(after)}.`, details, account);
-  return { ...result, outcome: facts ? "unverified" : "unknown", message, live: facts?.live, state: facts?.state };
+  const outcome = !facts ? "unknown" : rollback?.outcome === "partial" ? "partial" : "unverified";
+  return { ...result, outcome, message, live: facts?.live, state: facts?.state, servers: rollback?.servers };
 }
 
 /** An ordinary rollback, which the server refuses if another release has gone live meanwhile. */
 async function tryRollBack(
-  server: Server,
+  fleet: Fleet,
   checked: Checked,
   { binding, site, job }: UnverifiedOptions,
 ): Promise<Aftermath> {
@@ -50,19 +51,19 @@ async function tryRollBack(
   const expect = checked.result.release ?? "";
   const reason = `The check of ${expect} failed (--rollback-unverified)`;
   try {
-    const { result, facts } = await rollBack(server, { ...binding, expect, reason, automatic: true }, site, job);
-    const account = `The rollback gave ${result.outcome}: ${result.message}`;
+    const { result, facts } = await rollBack(fleet, { ...binding, expect, reason, automatic: true }, site, job);
+    const hasSwitched = result.check !== undefined;
+    // A refusal's own message says that the site did not change, which is not true of this job.
+    const account = `The rollback gave ${result.outcome}: ${hasSwitched ? result.message : result.why}`;
     if (result.outcome === "unknown") return { facts: undefined, account };
-    return { facts: facts.fatal ? checked.facts : facts, account, isRolledBack: result.check !== undefined };
+    return { facts: facts.fatal ? checked.facts : facts, account, rollback: hasSwitched ? result : undefined };
   } catch (error) {
-    if (!(error instanceof OutcomeError))
-      return { facts: undefined, account: `The rollback failed: ${errorText(error)}` };
-    const account = `The rollback gave ${error.outcome}: ${error.message}`;
-    return { facts: error.outcome === "unknown" ? undefined : checked.facts, account };
+    return { facts: undefined, account: `The rollback failed: ${errorText(error)}` };
   }
 }
 
-function describeFate({ facts, isRolledBack }: Aftermath): string {
+function describeFate({ facts, rollback }: Aftermath): string {
   if (!facts) return "may or may not have been rolled back";
-  return `${isRolledBack ? "was rolled back" : "has been replaced"}: the site serves ${facts.live ?? "no release"}`;
+  if (rollback?.outcome === "partial") return "was rolled back on some servers only";
+  return `${rollback ? "was rolled back" : "has been replaced"}: the site serves ${facts.live ?? "no release"}`;
 }

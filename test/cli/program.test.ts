@@ -24,7 +24,6 @@ test.each([
   [["publish", "--keep-releases", "0"], "from 1"],
   [["publish", "--no-check"], "--pipeline-id"],
   [["status", "--dotenv", "/nonexistent/a"], "--dotenv"],
-  [["publish", "--target", "/nonexistent/a", "--target", "/nonexistent/b"], "--target is given twice"],
   [["--dotenv", "/nonexistent/a", "status", "--dotenv=/nonexistent/b"], "--dotenv is given twice"],
 ])("%j is invalid, as one JSON object", async (args, cause) => {
   expect(await pawl(args)).toMatchObject({ outcome: "invalid", exitCode: 2, message: expect.stringContaining(cause) });

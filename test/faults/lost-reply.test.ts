@@ -1,6 +1,5 @@
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { startFragileLink } from "../rig/fragile-link.ts";
 import { makeSite } from "../rig/pawl.ts";
 import { ask, runScript } from "../rig/script.ts";
 import { startSshd } from "../rig/sshd.ts";
@@ -11,32 +10,9 @@ import { scenarios, setUp } from "./scenarios.ts";
 async function makeFragileSite() {
   const trap = makeTrap();
   const sshd = await startSshd({ env: trap.env });
-  const sockets = new Set();
-  const link = {
-    packetsLeft: Infinity,
-    isDown: false,
-    cut() {
-      for (const socket of sockets) socket.destroy();
-    },
-  };
-  const carry = (source, sink) => {
-    sockets.add(source);
-    source.on("data", (packet) => (link.packetsLeft-- === 0 ? link.cut() : sink.write(packet)));
-    source.on("error", () => {}).on("close", () => sink.destroySoon());
-  };
-  const relay = createServer({ noDelay: true }, (client) => {
-    if (link.isDown) return client.destroy();
-    const server = connect({ host: "127.0.0.1", port: sshd.port, noDelay: true });
-    carry(client, server);
-    carry(server, client);
-  }).listen(0, "127.0.0.1");
-  await once(relay, "listening");
-  onTestFinished(async () => {
-    link.cut();
-    relay.close();
-    await sshd.stop();
-  });
-  const via = relay.address().port;
+  onTestFinished(sshd.stop);
+  const link = await startFragileLink(sshd.port);
+  const via = link.port;
   sshd.trustPort(via);
   const site = await makeSite({ sshd: { ...sshd, target: (root) => sshd.target(root, { via }) } });
   await site.publish(101);
@@ -121,15 +97,15 @@ describe("when the reply is lost", () => {
   });
 });
 
-test("a connection that drops at any packet gives the true outcome", { timeout: 600_000 }, async () => {
+test("a connection that drops at any turn gives the true outcome", { timeout: 600_000 }, async () => {
   const { site, link } = await makeFragileSite();
   const outcomes = new Set();
-  // The login's packets are all alike to pawl, so the walk starts at the end and stops at the first of them.
-  link.packetsLeft = 1e6;
+  // The login's turns are all alike to pawl, so the walk starts at the end and stops at the first of them.
+  link.cutAt(0);
   await site.publish(102);
-  for (let packet = 1e6 - link.packetsLeft, id = 103; !outcomes.has("retried"); packet--, id++) {
+  for (let turn = link.turns, id = 103; !outcomes.has("retried"); turn--, id++) {
     const before = site.page();
-    link.packetsLeft = packet;
+    link.cutAt(turn);
     const { outcome, stderr } = await site.publish(id);
     expect([outcome, site.page()], stderr).toEqual(
       outcome === "failed" ? ["failed", before] : ["accepted", `page ${id}`],

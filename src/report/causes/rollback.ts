@@ -15,6 +15,15 @@ export const rollbackMessages: Messages<"rollback"> = {
     what: `${request.to} is the live release itself.`,
     next: howToPickAnother(job),
   }),
+  "lacks-release": ({ request }) => ({
+    what: `${request.to} is not on this server.`,
+    next: "It catches up at the next publish.",
+  }),
+  superseded: ({ live }) => ({ what: `A later decision came first, and made ${live} live.` }),
+  diverged: ({ live }) => ({
+    what: `Another rollback came at the same moment, and made ${live} live.`,
+    next: "Run pawl status to see the servers.",
+  }),
   gone: ({ release }, job) => ({ what: `${release} is no longer on the server.`, next: howToPickAnother(job) }),
 };
 

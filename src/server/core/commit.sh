@@ -3,12 +3,14 @@
 
 is_to_be_committed() {
   decided admitted || return
+  ! has hold || return
   may_write || return
   decided kind || decided freeze
 }
 
 # A rejection, or a decision that changes no state.
 record_decision() {
+  ! is_held || return 0
   may_write || return 0
   has_root || return 0
   [[ -z ${state[project]} && ! -f journal.jsonl ]] || append_record result
@@ -24,7 +26,7 @@ write_intent() {
   # A freeze has no intent in the state, which may hold a switch's. Its record is there so that no change goes unrecorded.
   if decided kind; then
     decide previous "${state[live]}"
-    open_intent "${request[op]}" "${decision[kind]}" "${decision[release]}" "${decision[generation]}"
+    open_intent "${request[op]}" "${decision[kind]}" "${decision[release]}" "${decision[generation]}" "${decision[step]-0}"
   fi
   append_record intent
   decide begun true

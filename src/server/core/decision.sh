@@ -6,6 +6,7 @@
 #   release, previous        the release that it is about, and the one that was live before
 #   basis                    what the slow work before the lock depends on
 #   kind, generation         a switch: its kind for the journal, and the counter afterwards
+#   step                     a rollback's number within that generation
 #   leave_link               a switch that only records what `current` is
 #   recall                   a switch that also puts forgotten releases back into the journal
 #   adopt                    "link" or "copy": how `release` first gets its name in releases/

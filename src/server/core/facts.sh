@@ -13,9 +13,10 @@ send_facts() {
     state "${state[name]}" link "${state[link]}" live "${state[live]}" generation "${state[counter]}" \
     project "${state[project]}" stream "${state[stream]}" freeze "${state[freeze]}" approved "${state[approved]}" \
     root "$root_path" restricted "$session_restricted" passport "$passport" recorded_live "${journal[live]}" \
-    rollback_target "$target"
+    rollback_target "$target" position_step "${journal[step]}"
   ! holds_previews || send holds_previews true
   [[ ${journal[last]} != remove ]] || send removed true
+  ! has identify || send_identity
   send_each undone "${journal_undone[@]}"
   ! outcome_is stale-rejected || send_returnable
   ! needs_upkeep || send upkeep true
@@ -26,6 +27,15 @@ send_returnable() {
   local own
   find_in_past own "${request[pipeline]-}"
   [[ -z $own || ! -d releases/$own ]] || send returnable "$own"
+}
+
+# The same for two targets only if they lead to one root.
+send_identity() {
+  local boot inode
+  has_root || return 0
+  read_line boot /proc/sys/kernel/random/boot_id
+  inode=$(inode_of .) || fail read "$root_path"
+  send identity "$boot $inode"
 }
 
 send_repair_facts() {

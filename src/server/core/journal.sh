@@ -3,16 +3,19 @@
 
 readonly names_pattern='[A-Za-z0-9._",-]*'
 readonly after_pattern='^\{"generation":([0-9]+),"live":"('$names_pattern')","last":"([a-z-]*)","past":\[('$names_pattern')\],"undone":\[('$names_pattern')\],"intent":(null|\{"op":"([0-9a-f]+)","kind":"([a-z-]+)","release":"('$names_pattern')","generation":([0-9]+)\})\}\}'
+# What stands just before the state, unless both are 0.
+readonly steps_pattern=',"step":'$number_pattern'(,"intent_step":'$number_pattern')?$'
 # How a record ends, if it has a state and is not torn. For grep -E.
 readonly ending_pattern='"intent":(null|\{[^}]*\})\}\}'
 
 # The last record's state. `known` is empty if there is none, and `last` is the kind of the last switch.
+# The generation and `step`, which rollbacks raise within it, are the root's position among several servers.
 declare -A journal=()
 # The releases that have been live, latest first, and those of them that were rolled back.
 journal_past=() journal_undone=()
 
 forget_journal() {
-  journal=([known]='' [torn]='' [generation]=0 [live]='' [last]='')
+  journal=([known]='' [torn]='' [generation]=0 [step]=0 [live]='' [last]='')
   journal_past=() journal_undone=()
   close_intent
 }
@@ -33,22 +36,24 @@ read_journal() {
 }
 
 parse_record() {
-  local line=$1
+  local line=$1 steps=('' 0 '' 0)
+  if [[ ${line%,\"after\":*} =~ $steps_pattern ]]; then steps=("${BASH_REMATCH[@]}"); fi
   [[ ${line##*,\"after\":} =~ $after_pattern ]] || return 1
   local found=("${BASH_REMATCH[@]}")
   [[ ${found[1]} =~ ^$number_pattern$ && ${found[10]:-0} =~ ^$number_pattern$ ]] || return 1
-  journal+=([known]=true [generation]=${found[1]} [live]=${found[2]} [last]=${found[3]})
+  journal+=([known]=true [generation]=${found[1]} [live]=${found[2]} [last]=${found[3]} [step]=${steps[1]})
   # shellcheck disable=SC2206 # names hold no spaces and no glob characters
   journal_past=(${found[4]//[\",]/ }) journal_undone=(${found[5]//[\",]/ })
-  [[ -z ${found[7]} ]] || open_intent "${found[7]}" "${found[8]}" "${found[9]}" "${found[10]}"
+  [[ -z ${found[7]} ]] || open_intent "${found[7]}" "${found[8]}" "${found[9]}" "${found[10]}" "${steps[3]:-0}"
 }
 
 open_intent() {
-  local op=$1 kind=$2 release=$3 generation=$4
+  local op=$1 kind=$2 release=$3 generation=$4 step=$5
   journal+=([known]=true [intent_op]=$op [intent_kind]=$kind [intent_release]=$release [intent_generation]=$generation)
+  journal[intent_step]=$step
 }
 
-close_intent() { journal+=([intent_op]='' [intent_kind]='' [intent_release]='' [intent_generation]=0); }
+close_intent() { journal+=([intent_op]='' [intent_kind]='' [intent_release]='' [intent_generation]=0 [intent_step]=0); }
 
 has_intent() { [[ ${journal[intent_op]} ]]; }
 
@@ -66,7 +71,7 @@ add_to_past() {
 complete_intent() {
   local kind=${journal[intent_kind]} live=${journal[intent_release]} release in_gap=''
   local before=("${journal[live]}" "${journal_past[@]}") undone=" ${journal_undone[*]} "
-  journal[generation]=${journal[intent_generation]}
+  journal+=([generation]=${journal[intent_generation]} [step]=${journal[intent_step]})
   close_intent
   [[ $live != "${journal[live]}" || $kind == @(restore|remove) ]] || return 0
   [[ $kind != rollback* ]] || undone+="${journal[live]} "
@@ -118,6 +123,8 @@ add_state() {
     line_so_far+=',"after":null'
     return
   fi
+  ((journal[step] + journal[intent_step] == 0)) || line_so_far+=",\"step\":${journal[step]}"
+  ((journal[intent_step] == 0)) || line_so_far+=",\"intent_step\":${journal[intent_step]}"
   join_names past "${journal_past[@]}"
   join_names undone "${journal_undone[@]}"
   if has_intent; then

@@ -33,7 +33,8 @@ locked_section() {
 settle() {
   local rules=$1 prepare=${2-}
   has dry_run || need op
-  prepared=([basis]='' [objection]='')
+  # The request that follows a held one finds its work done.
+  [[ ${prepared[held]-} == "${request[command]}" ]] || prepared=([basis]='' [objection]='')
   [[ -z $prepare ]] || apply_rules "$rules"
   while :; do
     if needs_preparing; then
@@ -43,8 +44,13 @@ settle() {
     locked_section "$rules" && break
     tend_preview
   done
+  prepared[held]=''
+  ! is_held || prepared[held]=${request[command]}
   decided admitted
 }
+
+# With several servers, each is first asked whether it would admit a request. That does all but the switch.
+is_held() { has hold && outcome_is accepted rolled-back already-live; }
 
 apply_rules() {
   local rules=$1

@@ -37,16 +37,16 @@ is_valid_field() {
   case $key in
     command | mode | check | blocks) [[ $value =~ ^[a-z]+$ ]] ;;
     protocol | pipeline | generation | default_generation | expect_generation | keep | limit | lock_timeout | \
-      hook_timeout | keep_days | bytes | entries | new_bytes | new_entries) [[ $value =~ ^$number_pattern$ ]] ;;
-    token | op) is_hex "$value" 32 ;;
+      hook_timeout | keep_days | bytes | entries | new_bytes | new_entries | stamp | step) [[ $value =~ ^$number_pattern$ ]] ;;
+    token | op | marker) is_hex "$value" 32 ;;
     digest) is_hex "$value" 64 ;;
-    expect | to | release | assets_from) is_name "$value" ;;
+    expect | to | release | assets_from | undoes) is_name "$value" ;;
     project | stream | who | reason | commit | ref | pipeline_url | problem | check_body)
       [[ $value =~ ^$text_pattern$ ]] ;;
-    upload | staging | unsent | dry_run | not_head | allow_damaged | tag | keep_assets | unattended | automatic)
-      [[ $value == true ]] ;;
+    upload | staging | unsent | dry_run | not_head | allow_damaged | tag | keep_assets | unattended | automatic | \
+      hold | identify | previews) [[ $value == true ]] ;;
     preview) is_preview_name "$value" ;;
-    previews) [[ $value == true ]] ;;
+    kind) [[ $value == @(rollback|rollback-auto|rollback-to|return) ]] ;;
     may_lose) [[ $value =~ ^[a-z.\ ]+$ ]] ;;
     web_root | page | writable) stays_inside "$value" ;;
     shared) stays_inside "${value%/}" ;;

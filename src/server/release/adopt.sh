@@ -32,15 +32,3 @@ name_adopted_release() {
   fi
   flush_directory releases || fail write "$path"
 }
-
-# New files must not get a time that the site's present files have.
-start_clock() {
-  local site=${workspace_tree:-current/} now times time last
-  [[ -d $site && ! -s .pawl/clock ]] || return 0
-  printf -v now '%(%s)T' -1
-  allow_status_1 walk "$site" -newermt "@$now" ! -newermt "@$((now + clock_tolerance))" -printf '%Ts\n' 2>/dev/null |
-    mapfile -t times || fail read "$site"
-  last=$now
-  for time in "${times[@]}"; do last=$((time > last ? time : last)); done
-  printf '%s\n' "$last" >.pawl/clock || fail write .pawl/clock
-}

@@ -44,7 +44,8 @@ after_switch() {
   fi
   [[ ${state[live]} ]] || return 0
   if has_hook after-switch; then
-    decided begun || give_own_inodes "${state[live]}"
+    # No slow work came before a retry, or before a switch that left the link alone.
+    [[ ${decision[basis]} ]] || give_own_inodes "${state[live]}"
     run_hook after-switch "${state[live]}" "${journal_past[0]-}" || send hook_failed true
   fi
   send_check_facts

@@ -39,7 +39,8 @@ has_requested_layout() {
 
 add_marker() {
   local stamp=$1 web_root=.${request[web_root]:+/${request[web_root]}} token marker body
-  random_hex token
+  token=${request[marker]-}
+  [[ $token ]] || random_hex token
   marker=$web_root/pawl-$token.txt
   [[ -d $workspace_tree/$web_root ]] || abort invalid web-root "$web_root"
   is_vacant "$marker" || abort invalid web-root "$web_root"

@@ -8,8 +8,6 @@
 # A function that lists a tree lists the working directory.
 
 readonly no_hash=----------------------------------------------------------------
-# How many seconds ahead of the clock a time may be. Uploads in quick succession get ahead.
-readonly clock_tolerance=600
 
 # list_entries PREFIX
 list_entries() {

@@ -14,7 +14,7 @@ receive_release() {
   open_tree_workspace
   ! is_preview || open_lease
   make_directories "$workspace_path"/{plan,meta} "$workspace_tree" || fail upload
-  next_stamp stamp
+  choose_stamp stamp
   cd "$workspace_path" || fail upload
   receive_tree "$stamp"
   local status=$?
@@ -100,22 +100,6 @@ assemble() {
 list_edited_since_reuse() {
   [[ -s reused ]] || return 0
   inside "$workspace_tree" list_suspects -cnewer "$PWD/reused-at" | rehash_reused "$workspace_tree"
-}
-
-# Each upload has a second of its own, so that a web server's validators differ for every version of a file.
-# Previews take files from each other, so they have one clock.
-next_stamp() {
-  local variable=$1 last=0 now clock file=$root_path/.pawl/clock
-  exec {clock}<"$root_path/.pawl/uploads" || fail write .pawl/clock
-  take_flock "$wire_patience" "$clock" || fail write .pawl/clock
-  read_number last "$file"
-  printf -v now '%(%s)T' -1
-  # A last time that is far ahead comes from a clock that was wrong.
-  ((now > last || last > now + clock_tolerance)) || now=$((last + 1))
-  reclaim_file "$file"
-  printf '%s\n' "$now" >"$file" || fail write .pawl/clock
-  exec {clock}<&-
-  printf -v "$variable" %s "$now"
 }
 
 describe_release() {

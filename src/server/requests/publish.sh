@@ -11,8 +11,20 @@ serve_publish() {
   if has commit && is_barred "${request[commit]}"; then send barred true; fi
   settle admit_publish prepare_publish
   outcome_is accepted already-live || return 0
+  if has hold; then
+    send_marker_token
+    return
+  fi
   send_front_page
   after_switch
+}
+
+# Where the release is live already, the other servers must give theirs the same marker.
+send_marker_token() {
+  local marker
+  read_marker marker "${decision[release]}"
+  marker=${marker##*/pawl-}
+  send marker_token "${marker%.txt}"
 }
 
 # Returns 1 if the client must plan again.

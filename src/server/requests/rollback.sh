@@ -1,14 +1,23 @@
 # shellcheck shell=bash
 
 serve_rollback() {
+  local rules=admit_rollback
   need expect reason
   require_fit_hooks
-  if [[ ${request[expect]} == current ]]; then
-    need to
-    is_called "${state[live]}" "${request[to]}" || expect_release "${state[live]:-nothing}"
+  if has step; then
+    need to kind generation
+    rules=admit_following
+  else
+    resolve_expectation
   fi
-  settle admit_rollback prepare_return
-  ! outcome_is rolled-back already-live || after_switch
+  settle $rules prepare_return
+  has hold || ! outcome_is rolled-back already-live || after_switch
+}
+
+resolve_expectation() {
+  [[ ${request[expect]} == current ]] || return 0
+  need to
+  is_called "${state[live]}" "${request[to]}" || expect_release "${state[live]:-nothing}"
 }
 
 # Before going back to a release, all of it is hashed again.

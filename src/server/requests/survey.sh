@@ -12,6 +12,7 @@ serve_survey() {
   require_shared_files
   admit 'done'
   send_front_page
+  send_earliest_stamp
   ! has keep_assets || send_keepable
   ! has_tool zstd || send zstd true
   choose_base

@@ -24,11 +24,13 @@ admit_stage() {
   admit 'done'
 }
 
-# Without a digest, the request means the release that this pipeline staged last.
+# Without a digest or a name, the request means the release that this pipeline staged last.
 name_candidate() {
   local staged
   if has digest; then
     decide release "${request[pipeline]}-${request[digest]:0:8}"
+  elif has release; then
+    decide release "${request[release]}"
   else
     find_staged staged
     decide release "$staged"

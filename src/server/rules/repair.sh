@@ -2,7 +2,7 @@
 # An operator's decisions about a root that is unsettled, or settled on the wrong number.
 
 admit_recover() {
-  local kind=${request[mode]} release=${state[live]} generation
+  local kind=${request[mode]} release=${state[live]} generation step=${journal[step]}
   require_initialised || return
   require_binding || return
   ! state_is settled || verdict 'done' unchanged || return
@@ -12,10 +12,13 @@ admit_recover() {
   if [[ $kind == restore ]]; then
     release=${journal[live]}
   elif [[ $kind == finish ]] || intent_took_effect; then
-    kind=${journal[intent_kind]} release=${journal[intent_release]}
+    kind=${journal[intent_kind]} release=${journal[intent_release]} step=${journal[intent_step]}
     [[ $kind != reset ]] || generation=${journal[intent_generation]}
+  elif [[ $generation != "${journal[generation]}" ]]; then
+    step=0
   fi
-  admit 'done' kind "$kind" release "$release" generation "$generation" recall true basis "$release ${state[live]}"
+  admit 'done' kind "$kind" release "$release" generation "$generation" step "$step" recall true \
+    basis "$release ${state[live]}"
   if [[ $kind == keep && ${state[link]} == elsewhere ]]; then
     decide_to_adopt link
     decide leave_link true

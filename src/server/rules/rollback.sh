@@ -27,7 +27,7 @@ admit_rollback() {
   [[ $target ]] || verdict refused no-target || return
   decide release "$target"
   [[ -d releases/$target ]] || verdict refused gone || return
-  admit rolled-back kind "$kind" generation "${state[counter]}" basis "$target"
+  admit rolled-back kind "$kind" generation "${state[counter]}" step $((journal[step] + 1)) basis "$target"
 }
 
 # Users name a release by its name or by its pipeline id.
