@@ -65,7 +65,7 @@ function findOrigin(
 function compareUrlOf({ passport: live }: Facts, before: Origin | undefined): string | undefined {
   const projectUrl = /^(https?:.+?)(?:\/-)?\/pipelines\/\d+$/.exec(live?.pipeline_url ?? "")?.[1];
   if (!projectUrl || !live?.commit || !before?.commit) return undefined;
-  if (before.commit === live.commit || before.project !== live.project) return undefined;
+  if (before.commit === live.commit || (before.project ?? live.project) !== live.project) return undefined;
   const commits = [before.commit, live.commit].map(encodeURIComponent);
   if ((before.pipeline_id ?? 0) > live.pipeline_id) commits.reverse();
   return `${projectUrl}/-/compare/${commits.join("...")}`;

@@ -1,8 +1,12 @@
-import { appendFileSync } from "node:fs";
+import { appendFileSync, readFileSync } from "node:fs";
+import { execa } from "execa";
 import { beforeEach, expect, test } from "vitest";
+import { parseAllDocuments } from "yaml";
+import { TEMPLATE } from "../../scripts/image-path.ts";
 import { commitOf } from "../rig/gitlab-api.ts";
+import { inCheckout } from "../rig/gitlab-ci-local.ts";
 import { needRoot } from "../rig/namespace.ts";
-import { startPawl } from "../rig/pawl.ts";
+import { bundle, startPawl } from "../rig/pawl.ts";
 import { makeUserSite } from "../rig/users.ts";
 
 const project = "https://gitlab.example.com/my-group/site";
@@ -52,6 +56,19 @@ test("a return says whether it went back, forward or nowhere, and advises only w
   expect(await returnTo(102)).toMatch(/never been live.*Run production:return-to-this-release in the pipeline of/s);
 });
 
+test("in a child pipeline, the return job means the parent's release", async () => {
+  const site = await makeUserSite();
+  const { release } = await site.publish(101);
+  await site.publish(102);
+  const jobs = parseAllDocuments(readFileSync(inCheckout(TEMPLATE), "utf8"))[1].toJS();
+  const { script } = jobs["$[[ inputs.environment ]]:return-to-this-release"];
+  const child = { CI_PIPELINE_SOURCE: "parent_pipeline", PAWL_PIPELINE_ID: "101" };
+  const env = { ...enterJob(site, 105, "operator").env, ...child };
+  const shell = ["-c", `pawl() { "$0" '${bundle}' "$@"; }; ${script}`, process.execPath];
+  await execa("sh", shell, { cwd: site.dir, env, extendEnv: false });
+  expect(readFileSync(`${site.dir}/pawl.env`, "utf8")).toBe(`PAWL_OUTCOME=rolled-back\nPAWL_LIVE_RELEASE=${release}\n`);
+});
+
 test("status says when each release went live and by whom, the last ten decisions, and what changed", async () => {
   const site = await makeUserSite();
   const compare = (from, to) => `${project}/-/compare/${commitOf(from)}...${commitOf(to)}`;
@@ -77,6 +94,9 @@ test("status says when each release went live and by whom, the last ten decision
   expect(stdout).toMatch(new RegExp(`^${first.release} +live +101a+ +${time} +undoer$`, "m"));
   expect(stdout.match(/stale-rejected \(number\) .* late$/gm)).toHaveLength(10);
   expect(stderr).toContain(compare(101, 102));
+
+  await site.as.deploy("rm -r releases/102-*");
+  expect(await site.run("status")).toMatchObject({ compare_url: compare(101, 102) });
 });
 
 test("a recovery counts as going live only where the journal had another release live", async () => {
