@@ -52,13 +52,13 @@ export function ask(site, ...requests) {
 }
 
 /** Runs a command on a local site, and gives what it sent to the script, for `runScript` to replay. */
-export async function record(site, args) {
+export async function record(site, args, { mayFail = false } = {}) {
   const dir = scratch();
   writeTree(dir, {
     bash: { executable: `#!/bin/sh\ntee '${dir}/input' | ${site.prefix?.join(" ") ?? ""} '${bash}' "$@"\n` },
   });
   const result = await pawl(args, { env: { ...site.env, PATH: `${dir}:${process.env.PATH}` } });
-  expect(result.exitCode, result.message).toBe(0);
+  if (!mayFail) expect(result.exitCode, result.message).toBe(0);
   const sent = readFileSync(join(dir, "input"));
   return sent.subarray(sent.indexOf("\n") + 1 + Number.parseInt(sent, 10));
 }
