@@ -12,7 +12,7 @@ const read = (path: string): string => readFileSync(join(top, path), "utf8");
 // CommonJS starts faster than an ES module.
 const common: BuildOptions = { bundle: true, minify: true, platform: "node", target: "node20.19", format: "cjs" };
 
-const script: string = joinServerScript();
+const script: string = joinScript("src/server");
 const scriptId: string = hash("sha256", script).slice(0, 16);
 const packedScript: string = gzipSync(script.replace("script_id=unbuilt", `script_id=${scriptId}`), {
   level: 9,
@@ -27,6 +27,7 @@ await build({
   define: {
     PACKED_SERVER_SCRIPT: JSON.stringify(packedScript),
     SERVER_SCRIPT_ID: JSON.stringify(scriptId),
+    SETUP_SCRIPT: JSON.stringify(joinScript("src/setup/bash")),
     VERSION: JSON.stringify(JSON.parse(read("package.json")).version),
   },
 });
@@ -34,9 +35,9 @@ chmodSync(draft, 0o755);
 renameSync(draft, bundle);
 
 /** The script travels with every connection, so its comments and indentation stay behind. */
-function joinServerScript(): string {
-  return read("src/server/main.sh")
-    .replace(/^source (.+)$/gm, (_line: string, file: string): string => read(join("src/server", file)))
+function joinScript(folder: string): string {
+  return read(join(folder, "main.sh"))
+    .replace(/^source (.+)$/gm, (_line: string, file: string): string => read(join(folder, file)))
     .replace(/^ *(#(?!!).*)?\n/gm, "")
     .replace(/^ +/gm, "");
 }

@@ -20,7 +20,11 @@ export function readUserFile(path: string, flag: string): string {
 export function readFileOrText(value: string, flag: string): string {
   // Key material has long runs without a separator, and must not be quoted back as a missing file.
   const isPath = existsSync(value) || (!/\s|[A-Za-z\d+]{33}/.test(value) && value.length < 200 && /[/.]/.test(value));
-  const text = isPath ? readUserFile(value, flag) : value;
+  return decodeText(isPath ? readUserFile(value, flag) : value);
+}
+
+/** Text that is plain or in base64, with any line ends. */
+export function decodeText(text: string): string {
   const isBase64 = /^[A-Za-z\d+/=\s]+$/.test(text);
   return (isBase64 ? legacyHookDecode(Buffer.from(text, "base64"), "utf-8") : text).replace(/\r\n?|\\r\\n|\\n/g, "\n");
 }

@@ -61,6 +61,20 @@ export const commands: readonly CommandSpec[] = [
     run: async (...given) => (await import("../commands/remove.ts")).remove(options.remove(...given)),
   },
   {
+    usage: "setup",
+    about: "Prepare a server and the GitLab project, from your own machine, with a key that can only publish.",
+    example: `setup ${at} ${url} --gitlab https://gitlab.example.com/my-group/site`,
+    flags: [
+      ...(["target", "admin", "jump", "connectTimeout", "url", "checkPath", "checkAuth", "checkCa"] as const),
+      ...(["gitlab", "project", "stream", "previews", "generation", "adopt", "dryRun"] as const),
+    ],
+    run: async (settings, servers) => {
+      const wishes = (await import("./wishes.ts")).wishesOf(settings, process.env);
+      const [{ init }, { doctor }] = [await import("../commands/init.ts"), await import("../commands/doctor.ts")];
+      return (await import("../commands/setup.ts")).setup(wishes, { init, doctor }, servers);
+    },
+  },
+  {
     usage: "init",
     about: "Prepare a root, adopt the site that is there, or replace a lost counter. Stop publishers first.",
     example: `init ${at} --project gitlab.example.com/42 --generation 100`,

@@ -94,6 +94,8 @@ export const flags = {
   expectGeneration: option("number", values.generation, "the generation that the root must have now"),
   adopt: option("dir", values.word, "copy in this directory on the server as the first release"),
   previews: toggle("make a root that holds previews, and no site of its own"),
+  admin: option("user", values.userName, "who setup logs in as: root, or a user with sudo (default: root)"),
+  gitlab: hidden("url", values.webUrl, "the GitLab project's address; setup changes it with GITLAB_TOKEN"),
   finish: toggle("complete the interrupted switch"),
   keep: toggle("keep what is live now"),
   restore: toggle("return to the last completed switch"),

@@ -37,14 +37,14 @@ function namedRoot(settings: Settings, servers: Servers): RootOptions {
   return { ...root(settings, servers), binding: { project: settings.project, stream: settings.stream } };
 }
 
-function targetsOf({ target, preview, previews }: Settings): string[] {
+export function targetsOf({ target, preview, previews }: Settings): string[] {
   if (target.length > 1 && (preview !== undefined || previews)) {
     throw invalid("Previews live on one server, and the target names several.\nGive them a target of their own.");
   }
   return required(target.length > 0 ? target : undefined, "target");
 }
 
-function connection(settings: Settings): ConnectionOptions {
+export function connection(settings: Settings): ConnectionOptions {
   const { sshKey, knownHosts, jump, connectTimeout, lockTimeout, hookTimeout, preview, job } = settings;
   const inCi = job.pipelineId !== undefined;
   return { sshKey, knownHosts, jump, connectTimeout, lockTimeout, hookTimeout, preview, inCi, who: whoOf(settings) };

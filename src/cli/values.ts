@@ -56,6 +56,8 @@ export const webUrl: Parser<string> = word.check(
   ),
 );
 
+export const userName: Parser<string> = matching(/^\w[\w.-]*$/, "must be a user's name alone, such as root or ubuntu");
+
 export const credentials: Parser<string> = matching(/:/, "must be USER:PASSWORD");
 
 export function listOf(item: Parser<string>): Parser<string[]> {

@@ -7,6 +7,7 @@ import type { Job } from "../gitlab/job.ts";
 import type { Answer } from "../protocol/fleet.ts";
 import { leaderOf } from "../protocol/position.ts";
 import { outdatedScript } from "../protocol/script.ts";
+import { describeRow, type Finding } from "../report/doctor.ts";
 import { describeLeftovers } from "../report/findings.ts";
 import { textOf } from "../report/message.ts";
 import { rejection } from "../report/rejection.ts";
@@ -21,13 +22,6 @@ export interface DoctorOptions extends RootOptions {
 }
 
 type Examined = Answer<"doctor">;
-
-interface Finding {
-  subject: string;
-  status: "ok" | "warning" | "problem";
-  text: string;
-  outcome?: Outcome;
-}
 
 /** What an error's topic, or the cause of a server's failure, is about. */
 const subjects: Record<string, string> = {
@@ -82,15 +76,11 @@ function examineAnswer(answer: Examined, job: Job): Finding[] {
 
 function summarise(findings: Finding[], facts?: Examined): Result {
   const problems = findings.filter((finding: Finding): boolean => finding.status === "problem");
-  const rows = findings.map(
-    ({ status, subject, text }): string =>
-      `  ${status.padEnd(8)}${subject.padEnd(12)}${text.replaceAll("\n", `\n${" ".repeat(22)}`)}`,
-  );
   const headline =
     problems.length > 0
       ? `Mend these: ${problems.map(({ subject }): string => subject).join(", ")}.`
       : "No problem was found.";
-  const message = [headline, ...rows].join("\n");
+  const message = [headline, ...findings.map(describeRow)].join("\n");
   return {
     ...(facts && resultOf(facts, message)),
     message,

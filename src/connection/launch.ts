@@ -1,7 +1,7 @@
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { invalid } from "../base/outcome.ts";
+import { makePrivateDirectory } from "../base/private-directory.ts";
 import { readCertificate, readKnownHosts, readPrivateKey } from "./credentials.ts";
 import { type Host, parseHost, parseTarget, type Target } from "./target.ts";
 
@@ -10,10 +10,14 @@ export interface RouteOptions {
   knownHosts?: string;
   jump?: string;
   connectTimeout: number;
+  /** Leaves out this machine's SSH settings and agent, which a job does not have. */
+  isolated?: boolean;
+  /** Another way to start a Bash program on the server. */
+  launch?: (program: string) => Launch;
 }
 
 /** Everything needed to reach the server, checked before any connection is made. */
-export interface Route extends Target {
+export interface Route extends Target, Pick<RouteOptions, "isolated" | "launch"> {
   key: string | undefined;
   certificate: string | undefined;
   knownHosts: string | undefined;
@@ -25,6 +29,8 @@ export interface Launch {
   file: string;
   args: string[];
   cwd?: string;
+  /** Goes to its stdin before anything else. */
+  input?: string;
   /** Removes the key from the disk. */
   cleanUp: () => void;
 }
@@ -55,17 +61,15 @@ export function routeOf(targetText: string, options: RouteOptions): Route {
     knownHosts: knownHosts && readKnownHosts(knownHosts),
     jump,
     timeout: options.connectTimeout,
+    isolated: options.isolated,
+    launch: options.launch,
   };
 }
 
 export function prepareLaunch(route: Route): Launch {
+  if (route.launch) return route.launch(bootstrap);
   if (!route.host) return { file: "bash", args: ["--norc", "-c", bootstrap], cleanUp: (): void => {} };
-  const directory = mkdtempSync(join(tmpdir(), "pawl-"));
-  const cleanUp = (): void => {
-    process.off("exit", cleanUp);
-    rmSync(directory, { recursive: true, force: true });
-  };
-  process.on("exit", cleanUp);
+  const { path: directory, remove: cleanUp } = makePrivateDirectory();
   // Unlike -o options, a configuration file also applies to jump hosts.
   const files = {
     config: sshConfig(route),
@@ -100,7 +104,8 @@ function sshConfig(route: Route): string {
   ];
   if (route.key) lines.push("IdentityFile key", "IdentitiesOnly yes");
   if (route.knownHosts) lines.push("UserKnownHostsFile known_hosts", "GlobalKnownHostsFile /dev/null");
-  return `${lines.join("\n")}\nInclude ~/.ssh/config\nInclude /etc/ssh/ssh_config\n`;
+  lines.push(...(route.isolated ? ["IdentityAgent none"] : ["Include ~/.ssh/config", "Include /etc/ssh/ssh_config"]));
+  return `${lines.join("\n")}\n`;
 }
 
 function sshArguments({ jump }: Route, host: Host): string[] {
@@ -112,4 +117,9 @@ function sshArguments({ jump }: Route, host: Host): string[] {
     ...(host.port ? ["-p", String(host.port)] : []),
     ...["--", host.name, `bash --norc -c '${bootstrap}'`],
   ];
+}
+
+export function withoutSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const isSecret = (name: string): boolean => /^(PAWL_|CI_JOB_TOKEN$|GITLAB_TOKEN$)/.test(name);
+  return Object.fromEntries(Object.entries(env).filter(([name]): boolean => !isSecret(name)));
 }

@@ -11,4 +11,4 @@ export function serverScript(): string {
 export const scriptId: string = SERVER_SCRIPT_ID;
 
 export const outdatedScript: string =
-  "The script that this key runs is not this pawl's own, and may lack its fixes.\nUpdate it: write the output of pawl server-script over the script that authorized_keys names.";
+  "The script that this key runs is not this pawl's own, and may lack its fixes.\nUpdate it: run pawl setup again or, if you installed it by hand, write the output of pawl server-script over the script that authorized_keys names.";

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { execa, type ResultPromise } from "execa";
 import type { Log } from "../base/log.ts";
 import type { Exit } from "../connection/diagnose.ts";
-import { type Launch, prepareLaunch, type Route } from "../connection/launch.ts";
+import { type Launch, prepareLaunch, type Route, withoutSecrets } from "../connection/launch.ts";
 import { logHook } from "./hook.ts";
 import { logNote } from "./notes.ts";
 import { packedScript, scriptId } from "./script.ts";
@@ -52,7 +52,7 @@ export class Session {
     private readonly log: Log,
   ) {
     this.launch = prepareLaunch(route);
-    const { file, args, cwd } = this.launch;
+    const { file, args, cwd, input = "" } = this.launch;
     this.child = execa(file, args, { ...processOptions, cwd, env: withoutSecrets(process.env) });
     this.loginTimer = this.watchLogin(route.timeout * 2);
     this.silence = new SilenceWatch(limits, log, (why: string): void => this.stop(why));
@@ -64,7 +64,7 @@ export class Session {
     });
     this.ended = this.awaitEnding();
     const hello = encodeRequest({ command: "hello", protocol: protocolVersion, token: this.token, root: route.root });
-    void this.send(`${packedScript.length}\n${packedScript}${hello}`);
+    void this.send(`${input}${packedScript.length}\n${packedScript}${hello}`);
   }
 
   /** Resolves to false once the server no longer listens. */
@@ -193,8 +193,4 @@ export class Session {
     const stderr = code === "ENOENT" ? `${this.launch.file} is not installed on this machine.` : this.stderr;
     return { started, greeted: this.greeted, exitCode, stderr: stderr.split(this.token).at(-1) ?? "" };
   }
-}
-
-function withoutSecrets(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
-  return Object.fromEntries(Object.entries(env).filter(([name]): boolean => !/^(PAWL_|CI_JOB_TOKEN$)/.test(name)));
 }

@@ -9,6 +9,7 @@ const layers = [
   ["main.ts"],
   ["cli"],
   ["commands"],
+  ["setup"],
   ["steps"],
   ["report"],
   ["transfer", "check", "gitlab"],

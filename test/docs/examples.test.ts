@@ -1,12 +1,9 @@
-import { join } from "node:path";
-import { execa } from "execa";
-import { expect, onTestFinished, test } from "vitest";
-import { secretsOf, startVps } from "../component/vps.ts";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { createProject, inCheckout } from "../rig/gitlab-ci-local.ts";
-import { buildVpsImage, cannotRunImages, podman } from "../rig/image.ts";
+import { TOKEN } from "../rig/gitlab-project-api.ts";
+import { cannotRunImages } from "../rig/image.ts";
 import { blocks } from "../rig/manual.ts";
-import { bundle, scratch } from "../rig/pawl.ts";
-import { writeTree } from "../rig/tree.ts";
+import { startNetwork } from "../rig/network.ts";
 
 const vite = inCheckout("node_modules/.bin/vite");
 const viteProject = {
@@ -16,74 +13,84 @@ const viteProject = {
   "package-lock.json": JSON.stringify({ lockfileVersion: 3, packages: { "": {} } }),
 };
 
-/** A container with no network but its own loopback, where the README's names are that loopback. */
-async function rentVps(dist) {
-  const hosts = ["example.com", "vps.example.com"].map((name) => `--add-host=${name}:127.0.0.1`);
-  const mounts = [`--volume=${bundle}:/usr/local/bin/pawl:ro`, `--volume=${dist}:/root/dist:ro`];
-  const { stdout: id } = await podman([
-    "run",
-    "--detach",
-    "--network=none",
-    ...hosts,
-    ...mounts,
-    await buildVpsImage(),
-    "sleep",
-    "600",
-  ]);
-  onTestFinished(() => podman(["rm", "--force", "--time=0", id]));
-  const run = (script, options) =>
-    podman(["exec", "--workdir=/root", id, "bash", "-ec", script], { all: true, ...options });
-  await run("service ssh start");
-  return run;
-}
+describe.skipIf(cannotRunImages)("the manual, on an empty Debian server (needs root)", () => {
+  let [network, vps] = [];
+  beforeAll(async () => {
+    network = await startNetwork();
+    vps = await network.rent("vps.example.com");
+    await network.laptop("mkdir dist && echo page > dist/index.html");
+  }, 900_000);
+  afterAll(() => network?.stop());
 
-test.skipIf(cannotRunImages)(
-  "the README takes a Vite site from an empty server to a rollback (needs root)",
-  { timeout: 600_000 },
-  async () => {
-    const project = writeTree(scratch(), viteProject);
-    await execa(vite, ["build"], { cwd: project });
-    const run = await rentVps(join(project, "dist"));
-    const [makeKey, prepare] = blocks("README.md", "Quick start");
-    await run(makeKey);
-    const { stdout: publicKey } = await run("cat deploy_key.pub");
-    const offline = prepare
-      .replace("apt-get update && apt-get install -y", "dpkg --status")
-      .replace("PUBLIC_KEY", publicKey);
-    await run(`{ ${offline} } | tail -n 1 > known_hosts`);
+  const get = async (path) =>
+    (await network.laptop(`node -e 'fetch("http://example.com${path}").then((r) => r.text()).then(console.log)'`))
+      .stdout;
+  const outcomeIn = ({ stderr }) => /^(?!warning)[a-z-]+(?=: )/m.exec(stderr)?.[0];
+  // nginx stays, as the quick start has left it.
+  const forgetSite = () => vps("rm -rf /srv/site && userdel --force --remove deploy");
 
-    const session = blocks("README.md", "From a terminal")[0].trim().split("\n");
-    const exports = session.filter((line) => line.startsWith("export")).join("\n");
-    const outcomeOf = async (command) =>
-      /^[a-z-]+(?=: )/m.exec((await run(`${exports}\n${command}`, { reject: false })).stderr)?.[0];
-    for (const line of session.filter((line) => line.startsWith("pawl")))
-      expect(await outcomeOf(line), line).toBe(line.split("# ")[1]);
-    const get = (path) =>
-      run(
-        `node -e 'fetch("http://example.com${path}").then(async (r) => console.log(r.headers.get("cache-control"), await r.text()))'`,
-      );
-    const [asset] = /\/assets\/[\w-]+\.js/.exec((await get("/")).stdout);
+  test("the quick start publishes a Vite site with a restricted key", async () => {
+    const gitlab = await network.startGitlab();
+    const [setUp, serve, pipelineFile, ...others] = blocks("README.md", "Quick start");
+    expect(others).toEqual([]);
 
-    const [install, authorizedKey] = blocks("docs/server.md", "A restricted key");
-    await run(install.replace("ssh root@vps.example.com", "sh -c"));
-    await run(`echo '${authorizedKey.replace("ssh-ed25519 AAAA…", publicKey)}' > /home/deploy/.ssh/authorized_keys`);
-    await run(
-      `echo '${blocks("docs/web-server.md", "A static site")[0]}' > /etc/nginx/conf.d/site.conf; nginx -s reload`,
+    // The laptop has no registry, and has pawl already. test/e2e/install.test.ts runs that command.
+    const { stdout: printed, all } = await network.laptop(setUp.replace("npm install --global .", "true"), {
+      input: `${TOKEN}\n`,
+    });
+    const [, block, include] = printed.split(/^# (?:On|Add this to) .*\n/m);
+    await vps(serve, { input: block });
+    expect(pipelineFile.split("\n\n")[0]).toBe(include.trim());
+
+    const variables = Object.fromEntries(
+      gitlab.project.variables.map(({ key, value, environment_scope }) => [
+        key,
+        { values: { [environment_scope]: value } },
+      ]),
     );
-    expect(await outcomeOf("pawl publish dist --pipeline-id 103")).toBe("accepted");
-    expect(await outcomeOf("pawl reset --expect-generation 103 --generation 1 --reason test")).toBe("refused");
-    await expect.poll(async () => (await get(asset)).stdout, { timeout: 30_000 }).toContain("Hello");
-  },
-);
+    const project = await createProject(pipelineFile, { variables, files: viteProject, prefix: network.prefix });
+    const pipeline = project.pipeline(102, { CI_SERVER_HOST: "gitlab.example.com", CI_PROJECT_ID: 42 });
+    const { status, log } = await pipeline.run("production:publish");
+    expect(status, log).toEqual({ build: "PASS", "production:publish": "PASS" });
+    expect(await get(/\/assets\/[\w-]+\.js/.exec(await get("/"))[0])).toContain("Hello");
 
-test("the README's pipeline builds and publishes a Vite site", async () => {
-  const vps = await startVps();
-  const ci = blocks("README.md", "Quick start")[2]
-    .replace(/deploy@\S+/, vps.inputs.target)
-    .replace("http://example.com", vps.inputs.url);
-  const project = await createProject(ci, { variables: secretsOf({ production: vps }), files: viteProject });
-  const pipeline = project.pipeline(102);
-  expect((await pipeline.play("production:init")).status).toEqual({ "production:init": "PASS" });
-  expect((await pipeline.run("production:publish")).status).toEqual({ build: "PASS", "production:publish": "PASS" });
-  expect(await vps.get()).toMatch(/\/assets\/index-.*<title>Shop</s);
+    const { value: key } = gitlab.project.find("PAWL_SSH_KEY", "production");
+    const login = "base64 -d > key && chmod 600 key && ssh -i key deploy@vps.example.com id";
+    expect((await network.laptop(login, { input: key, reject: false })).all).toMatch(/^This key only runs pawl/);
+    for (const secret of [key, TOKEN]) expect(all + log).not.toContain(secret);
+  });
+
+  test("the README's commands have the outcomes that it shows", async () => {
+    await forgetSite();
+    let [exported, said] = ["", ""];
+    for (const line of blocks("README.md", "From a terminal")[0].trim().split("\n")) {
+      if (line.startsWith("export")) {
+        exported += `${line.replace(/(\w+)=FILE/g, (_, name) => `${name}=${said.match(`/\\S+/${name}`)}`)}\n`;
+      } else {
+        const result = await network.laptop(exported + line, { reject: false });
+        expect(outcomeIn(result), result.all).toBe(line.split("# ")[1]);
+        said = result.stderr;
+      }
+    }
+  });
+
+  test("a server that is set up by hand takes a publish", async () => {
+    await forgetSite();
+    const [makeKey, prepare] = blocks("docs/server.md", "By hand");
+    const [install, restriction] = blocks("docs/server.md", "A restricted key");
+    const { stdout: publicKey } = await network.laptop(`${makeKey.replace("\n", " >&2")} && cat deploy_key.pub`);
+    const { stdout: hostKey } = await vps(prepare.replace("PUBLIC_KEY", publicKey));
+    const pawl = async (command) => {
+      const env = { PAWL_SSH_KEY: "deploy_key", PAWL_KNOWN_HOSTS: hostKey, PAWL_URL: "http://example.com" };
+      const line = `pawl ${command} --target deploy@vps.example.com:/srv/site`;
+      return outcomeIn(await network.laptop(line, { env, reject: false }));
+    };
+    expect(await pawl("init --project my-site --generation 0")).toBe("done");
+    await network.laptop(install);
+    await vps("cat > /home/deploy/.ssh/authorized_keys", {
+      input: restriction.replace("ssh-ed25519 AAAA…", publicKey),
+    });
+    expect(await pawl("publish dist --pipeline-id 103")).toBe("accepted");
+    expect(await pawl("reset --expect-generation 103 --generation 1 --reason test")).toBe("refused");
+  });
 });

@@ -2,14 +2,17 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { onTestFinished } from "vitest";
+import { makeProjectApi } from "./gitlab-project-api.ts";
 
 const token = "the-job-token";
 
 /**
  * The endpoints of GitLab's API that pawl calls with a job token, with its error bodies and its cache of listings.
  * Tests change `branches` and `tags`, and queue statuses in `failures`. After a 429 it answers 429 until Retry-After has passed.
+ * Any other caller gets the API of `project`. It listens on loopback, or on `socket`.
  */
-export async function startGitlabApi() {
+export async function startGitlabApi({ socket } = {}) {
+  const project = makeProjectApi();
   const api = { branches: [], tags: [], deployments: [], failures: [], answered: [], onRequest: () => {} };
   let limitedUntil = 0;
 
@@ -40,6 +43,9 @@ export async function startGitlabApi() {
     if (failure === 429 && !isLimited) limitedUntil = Date.now() + 900;
     if (failure === 429) return [429, "Retry later\n", { "retry-after": 1, "content-type": "text/plain" }];
     if (failure) return [failure, "<html>A page from a proxy</html>", { "content-type": "text/html" }];
+    if (!("job-token" in request.headers)) {
+      return project.answer(request, url, request.method === "GET" ? undefined : await json(request));
+    }
     if (request.headers["job-token"] !== token) return [401, { message: "401 Unauthorized" }];
     const route = `${request.method} ${url.pathname}`;
     if (route === "GET /api/v4/projects/42/repository/branches") return listBranches(url);
@@ -55,7 +61,7 @@ export async function startGitlabApi() {
     api.answered.push(status);
     response.writeHead(status, { "content-type": "application/json", ...headers });
     response.end(typeof body === "string" ? body : JSON.stringify(body));
-  }).listen(0, "127.0.0.1");
+  }).listen(socket ?? { port: 0, host: "127.0.0.1" });
   await once(server, "listening");
   onTestFinished(() => void server.close().closeAllConnections());
   const origin = `http://127.0.0.1:${server.address().port}`;
@@ -70,7 +76,7 @@ export async function startGitlabApi() {
     CI_COMMIT_REF_NAME: "main",
     CI_COMMIT_SHA: commitOf(pipeline),
   });
-  return Object.assign(api, { origin, jobEnv });
+  return Object.assign(api, { origin, jobEnv, project: project.state });
 }
 
 export function commitOf(pipeline) {

@@ -34,8 +34,9 @@ export const including = (inputSets, rest = {}) =>
 /**
  * A GitLab project that lasts for one test and runs `ci` under gitlab-ci-local, with GitLab's address on loopback.
  * `variables` are its CI/CD variables. Jobs run in `images` ({ pawl, helper }) if given, and else in a shell.
+ * `prefix` is a command to run them under.
  */
-export async function createProject(ci, { variables = {}, files = {}, images } = {}) {
+export async function createProject(ci, { variables = {}, files = {}, images, prefix = [] } = {}) {
   const top = mkdtempSync(join(tmpdir(), "pawl-project-"));
   onTestFinished(() => rmSync(top, { recursive: true, force: true }));
   const [dir, home] = [join(top, "project"), join(top, "home")];
@@ -66,6 +67,8 @@ export async function createProject(ci, { variables = {}, files = {}, images } =
   writeFileSync(join(top, "variables.yml"), stringify(variables));
   const executor = images ? await containerOptions(images, sha, dir) : ["--force-shell-executor"];
 
+  const runner = [...prefix, process.execPath, inCheckout("node_modules/gitlab-ci-local/dist/index.js")];
+
   function pipeline(id, pipelineVariables = {}) {
     const given = {
       CI_PIPELINE_ID: id,
@@ -82,7 +85,7 @@ export async function createProject(ci, { variables = {}, files = {}, images } =
       ...Object.entries(given).map(([name, value]) => `--variable=${name}=${value}`),
     ];
     const call = (args, reject) =>
-      execa(process.execPath, [inCheckout("node_modules/gitlab-ci-local/dist/index.js"), ...args, ...options], {
+      execa(runner[0], [...runner.slice(1), ...args, ...options], {
         cwd: dir,
         env,
         extendEnv: false,

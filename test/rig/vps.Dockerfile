@@ -1,4 +1,5 @@
-# A VPS as it is rented, plus the packages that the README installs first: its test runs with no network.
+# A VPS as it is rented. Its tests run with no network, so what the README installs waits in apt's cache.
 ARG BASE_IMAGE
 FROM $BASE_IMAGE
-RUN apt-get update && apt-get install --yes --no-install-recommends openssh-server nginx zstd
+RUN apt-get update && apt-get install --yes --no-install-recommends openssh-server sudo \
+  && apt-get install --yes --download-only nginx zstd && rm /etc/ssh/ssh_host_*

@@ -26,7 +26,7 @@ export const serverMessages: Messages<"server"> = {
   }),
   version: ({ detail }) => ({
     what: `The server script that this key runs speaks protocol ${detail}, and this pawl speaks protocol ${protocolVersion}.`,
-    next: "Update it: write the output of pawl server-script over the script that authorized_keys names.",
+    next: "Update it: run pawl setup again or, if you installed it by hand, write the output of pawl server-script over the script that authorized_keys names.",
   }),
   format: ({ detail }) => ({
     what: `The root has format ${detail}, written by a later pawl.`,

@@ -1,0 +1,108 @@
+import { log } from "../base/log.ts";
+import { OutcomeError } from "../base/outcome.ts";
+import { errorText, lines } from "../base/text.ts";
+import { splitProjectUrl } from "../gitlab/project.ts";
+import type { Servers } from "../protocol/servers.ts";
+import type { Finding } from "../report/doctor.ts";
+import type { Result } from "../report/result.ts";
+import { Admin } from "../setup/admin.ts";
+import { type Commands, type Context, initialise, projectOf } from "../setup/commands.ts";
+import { viewGitlab } from "../setup/gitlab-view.ts";
+import { webBlockFor } from "../setup/instructions.ts";
+import { findKey, type Key, makeKey } from "../setup/key.ts";
+import { sshdObstacles, tryAsJob } from "../setup/login.ts";
+import { inspectMachine, type Machine, resolveDestinations } from "../setup/machine.ts";
+import { SetupRecord } from "../setup/record.ts";
+import { requireFit, requireProjectForPreviews } from "../setup/refusals.ts";
+import { SavedFiles } from "../setup/saved-files.ts";
+import { describeBreakage, installScriptAndKey, makeUserAndRoot } from "../setup/server-steps.ts";
+import { allowOutdatedDeployments, knownHostsValue, type Storing, saveValue, storeVariables } from "../setup/store.ts";
+import { summarise } from "../setup/summary.ts";
+import { confirm, hasTerminal } from "../setup/terminal.ts";
+import type { Wishes } from "../setup/wishes.ts";
+
+/** Reads everything before it changes anything, and changes the servers before GitLab. */
+export async function setup(wishes: Wishes, commands: Commands, servers: Servers): Promise<Result> {
+  const destinations = await resolveDestinations(wishes);
+  const context: Context = {
+    wishes,
+    commands,
+    servers,
+    view: await viewGitlab(wishes),
+    record: new SetupRecord(wishes.dryRun),
+  };
+  requireProjectForPreviews(projectOf(context), context.view, wishes);
+  const admins: Admin[] = [];
+  try {
+    const machines: Machine[] = [];
+    // One at a time, since ssh and sudo may ask.
+    for (const destination of destinations) {
+      const admin = new Admin(destination.adminLogin, wishes.connection.jump, wishes.connection.connectTimeout);
+      admins.push(admin);
+      await admin.logIn();
+      machines.push(await inspectMachine(destination, admin));
+    }
+    return await setUp(machines, context);
+  } catch (error) {
+    throw stopped(error, context.record);
+  } finally {
+    await Promise.all(admins.map((admin: Admin): Promise<void> => admin.close()));
+  }
+}
+
+async function setUp(machines: Machine[], context: Context): Promise<Result> {
+  const { wishes, view, record } = context;
+  const saved = new SavedFiles(machines.map(({ target }): string => target));
+  const found = await findKey(machines, view.stock, saved);
+  const key: Key = found ?? (await makeKey());
+  for (const machine of machines) {
+    requireFit(machine, key.publicKey, wishes);
+    webBlockFor(machine, wishes);
+  }
+  await warnOfBreakage(machines, wishes);
+
+  if (!found && key.value) await saveValue("PAWL_SSH_KEY", key.value, saved, record);
+  for (const machine of machines) {
+    await makeUserAndRoot(machine, wishes, record);
+    await initialise(machine, context);
+    await installScriptAndKey(machine, key.publicKey, wishes, record);
+  }
+
+  const storing: Storing = {
+    wishes,
+    view,
+    key,
+    saved,
+    record,
+    needed: [...new Set(machines.flatMap(({ hostLines }) => hostLines))],
+  };
+  const findings: Finding[][] = [];
+  for (const machine of machines) {
+    if (wishes.dryRun)
+      for (const text of sshdObstacles(machine, wishes)) record.leave(`${machine.address.name}: ${text}`);
+    else findings.push(await tryAsJob(machine, key, knownHostsValue(storing), context));
+  }
+
+  await storeVariables(storing);
+  await allowOutdatedDeployments(storing);
+  const path =
+    view.project?.facts.path_with_namespace.split("/") ?? (wishes.gitlab ? splitProjectUrl(wishes.gitlab).names : []);
+  return summarise(machines, findings, context, path[0]);
+}
+
+async function warnOfBreakage(machines: Machine[], wishes: Wishes): Promise<void> {
+  const warnings = machines.flatMap((machine: Machine): string | never[] => describeBreakage(machine, wishes) ?? []);
+  for (const warning of warnings) log.warn(warning, { event: "setup-breakage" });
+  if (warnings.length === 0 || wishes.dryRun || !hasTerminal() || (await confirm("Go on?"))) return;
+  throw new OutcomeError("refused", "You did not agree.");
+}
+
+function stopped(error: unknown, { changes, isDryRun }: SetupRecord): OutcomeError {
+  const isKnown = error instanceof OutcomeError;
+  const state =
+    changes.length === 0 || isDryRun ? "Setup changed nothing." : "What setup did stays. Run it again to go on.";
+  return new OutcomeError(
+    isKnown ? error.outcome : "failed",
+    lines(isKnown ? error.message : `${errorText(error)}.`, state),
+  );
+}

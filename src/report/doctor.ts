@@ -1,0 +1,13 @@
+import type { Outcome } from "../base/outcome.ts";
+
+/** One row of what doctor says. */
+export interface Finding {
+  subject: string;
+  status: "ok" | "warning" | "problem";
+  text: string;
+  outcome?: Outcome;
+}
+
+export function describeRow({ status, subject, text }: Finding): string {
+  return `  ${status.padEnd(8)}${subject.padEnd(12)}${text.replaceAll("\n", `\n${" ".repeat(22)}`)}`;
+}

@@ -1,0 +1,79 @@
+// The steps that root takes on a server. Each is skipped where it has been taken.
+import { quote } from "../base/text.ts";
+import { serverScript } from "../protocol/script.ts";
+import { protocolVersion } from "../protocol/wire.ts";
+import { hasTrialKey, keyLine, lineOfKey, marks } from "./authorized-keys.ts";
+import type { Machine } from "./machine.ts";
+import type { SetupRecord } from "./record.ts";
+import { environmentOf, type Wishes } from "./wishes.ts";
+
+export async function makeUserAndRoot(machine: Machine, { previews }: Wishes, record: SetupRecord): Promise<void> {
+  const { admin, user, account, root, place, home } = machine;
+  const change = record.change.bind(record, machine.address.name);
+  const group = previews ? undefined : machine.webGroup;
+  if (!account) await change(`Make the user ${user}, with no password.`, () => admin.run("make_user", user));
+  if (group && !account?.groups.includes(group)) {
+    await change(`Add ${user} to the web server's group, ${group}.`, () => admin.run("join_group", user, group));
+  }
+  const isNew = place.root?.owner !== user;
+  if (isNew) {
+    const operation = !place.root && root.startsWith(`${home}/`) ? "make_root_in_home" : "make_root";
+    const what = place.root
+      ? `Give the empty directory ${quote(root)} to ${user}.`
+      : `Make ${quote(root)}, for ${user}.`;
+    await change(what, () => admin.run(operation, user, root));
+  }
+  // Any group but the user's own was somebody's choice.
+  if (group && (isNew || (place.root?.group === user && user !== group))) {
+    await change(`Give ${quote(root)} the group ${group}, which may not write to it.`, () =>
+      admin.run("give_root_to_group", user, root, group),
+    );
+  }
+}
+
+export async function installScriptAndKey(
+  machine: Machine,
+  publicKey: string,
+  { previews }: Wishes,
+  record: SetupRecord,
+): Promise<void> {
+  const { admin, user, root, place, scriptPath } = machine;
+  const change = record.change.bind(record, machine.address.name);
+  const script = serverScript();
+  if (place.script !== script) {
+    await change(`${place.script === undefined ? "Install" : "Update"} this root's script, ${scriptPath}.`, () =>
+      admin.run("install_file", scriptPath, "755", script),
+    );
+  }
+  if (!place.recordedKeys.includes(publicKey)) {
+    await change(`Record the public key in ${scriptPath}.pub.`, () =>
+      admin.run("install_file", `${scriptPath}.pub`, "644", `${[...place.recordedKeys, publicKey].join("\n")}\n`),
+    );
+  }
+  if (hasTrialKey(machine)) {
+    await change("Remove the trial key of a run that was stopped.", () => admin.run("remove_keys", user, marks.trial));
+  }
+  if (lineOfKey(machine, publicKey) === undefined) {
+    await change(`Add the key to ${user}'s authorized_keys, restricted to ${quote(root)}.`, () =>
+      admin.run("add_key", user, keyLine(machine, publicKey, previews ? marks.previews : marks.site)),
+    );
+  }
+}
+
+/** Which jobs the new script would shut out, if any. A pipeline keeps the version of pawl that it was created with. */
+export function describeBreakage(machine: Machine, wishes: Wishes): string | undefined {
+  const { place, address } = machine;
+  const jobs = wishes.previews
+    ? "preview:publish and preview:stop"
+    : ["publish", "undo-this-release"].map((job: string): string => `${environmentOf(wishes)}:${job}`).join(", ");
+  const effect = `${jobs} and pawl's other jobs will stop working. They change nothing, and new pipelines with the include below work, rollbacks too.`;
+  const old = /^readonly (?:wire_)?protocol=(\d+)/m.exec(place.script ?? "")?.[1];
+  if (old && Number(old) !== protocolVersion) {
+    return `The script on ${address.name} speaks protocol ${old}, and this pawl speaks ${protocolVersion}. In existing pipelines, ${effect}`;
+  }
+  const wasSetUpByHand = place.isInitialised && place.script === undefined && machine.authorizedKeys.some(Boolean);
+  if (wasSetUpByHand && !wishes.previews) {
+    return `The new key on ${address.name} speaks only protocol ${protocolVersion}. Once jobs get it, in existing pipelines that have pawl 1, ${effect}`;
+  }
+  return undefined;
+}
