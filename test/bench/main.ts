@@ -31,7 +31,8 @@ const options = parseOptions();
 const page = options.write && readPage();
 const results = loadResults(options.from ?? [await runBenchmark().catch(stop)]);
 console.log(fullReport(results));
-if (page) writePage(page, results);
+if (process.exitCode) console.error("\nA part failed, as the log above says. No page was written.");
+if (page && !process.exitCode) writePage(page, results);
 
 async function runBenchmark() {
   const plans = options.sites.map((site) => planFor(site, options)).filter(({ parts }) => parts.length > 0);
@@ -65,13 +66,19 @@ async function runSite(shared, log) {
   log.describeSite(site, build);
   for (const part of parts) {
     const record = (row, figures) => log.record({ site, part, ...row }, figures);
-    await log.step(`${site} ${part}`, () => SITE_PARTS[part].run({ ...shared, dir, build, record }));
+    await log.step(`${site} ${part}`, () => SITE_PARTS[part].run({ ...shared, dir, build, record })).catch(carryOn);
   }
   await remove(dir);
 }
 
-/** A failed command's message has its output. Node would print that four times over. */
-function stop(error) {
+/** The other parts still run, so that only this one need be run again, and merged in by `--from`. */
+function carryOn(error) {
+  // A failed command's message has its output. Node would print that four times over.
   console.error(error.stack);
-  process.exit(1);
+  process.exitCode = 1;
+}
+
+function stop(error) {
+  carryOn(error);
+  process.exit();
 }
