@@ -1,5 +1,5 @@
 // What the command, its set-up and the manual must agree on about previews.
-import { invalid } from "./outcome.ts";
+import { invalid, OutcomeError } from "./outcome.ts";
 
 /** Where a URL takes the preview's name. */
 const placeholder: RegExp = /\$PAWL_PREVIEW\b|\$\{PAWL_PREVIEW\}/g;
@@ -14,6 +14,13 @@ export const workflowRules: string = `workflow:
       when: never
     - when: always
 `;
+
+/** Adds the likeliest cause to the error for a build that is not there. */
+export function blameWorkflow(error: unknown): unknown {
+  if (!(error instanceof OutcomeError) || error.topic !== "build") return error;
+  const advice = "A job with no rules is left out of merge request pipelines, unless .gitlab-ci.yml has this:";
+  return invalid(`${error.message}\n${advice}\n${workflowRules.trimEnd()}`, error.topic);
+}
 
 /** The address of one preview. An IP address has no room for a name, so it is taken as it is. */
 export function previewUrl(url: string, name: string): string {

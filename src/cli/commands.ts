@@ -56,7 +56,7 @@ export const commands: readonly CommandSpec[] = [
   {
     usage: "remove",
     about: "Take a preview down and free its space. Only a higher pipeline brings it back.",
-    example: "remove --preview mr-12 --target previews@vps.example.com:/srv/previews",
+    example: "remove --preview mr-12 --target review@vps.example.com:/srv/review",
     flags: [...decision, "hookTimeout"],
     run: async (...given) => (await import("../commands/remove.ts")).remove(options.remove(...given)),
   },

@@ -1,4 +1,5 @@
 import { invalid } from "../base/outcome.ts";
+import { blameWorkflow } from "../base/previews.ts";
 import { quote } from "../base/text.ts";
 import type { ReleaseFields } from "../protocol/request.ts";
 import type { AssetOptions } from "../release/globs.ts";
@@ -59,8 +60,11 @@ export function releaseFields({
   };
 }
 
-export async function readBuild({ content, digest }: Candidate, directory: string): Promise<Build> {
-  const build = await scanBuild(directory, content);
+export async function readBuild({ content, digest, keepDays }: Candidate, directory: string): Promise<Build> {
+  const build = await scanBuild(directory, content).catch((error: unknown): never => {
+    const isPreview = keepDays !== undefined;
+    throw isPreview ? blameWorkflow(error) : error;
+  });
   if (digest && digest !== build.digest) {
     throw invalid(
       `The build ${quote(directory)} is not the one that its passport describes: it was altered after pack.\nBuild and pack again, and give both commands the same --exclude.`,

@@ -3,7 +3,7 @@ import { runInNewContext } from "node:vm";
 import Ajv from "ajv";
 import { expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { TEMPLATE } from "../../scripts/image-path.ts";
+import { TEMPLATE, templates } from "../../scripts/image-path.ts";
 import { inCheckout } from "../rig/gitlab-ci-local.ts";
 
 // gitlab-ci-local bundles GitLab's published schema as a literal, and only then loosens it for its own use.
@@ -30,8 +30,8 @@ test.each([".gitlab-ci.yml", ...readdirSync(inCheckout("examples")).map((name) =
   },
 );
 
-test("the template fits GitLab's schema, with its defaults filled in", () => {
-  const [header, body] = documentsOf(TEMPLATE);
+test.each(templates())("%s fits GitLab's schema, with its defaults filled in", (path) => {
+  const [header, body] = documentsOf(path);
   // This copy of the schema lacks `spec:component`, which GitLab has documented since 18.6.
   const { component, ...spec } = header.spec;
   expect(component).toEqual(["sha"]);
@@ -39,7 +39,7 @@ test("the template fits GitLab's schema, with its defaults filled in", () => {
   // A block that is a whole value keeps its input's type.
   const filled = JSON.parse(JSON.stringify(body), (_, value) => {
     const name = typeof value === "string" && /^\$\[\[ inputs\.(\w+) \]\]$/.exec(value)?.[1];
-    if (name) return spec.inputs[name].default;
+    if (name) return spec.inputs[name].default ?? "https://example.com";
     return Array.isArray(value) ? value.flat() : value;
   });
   expect(errorsIn(filled)).toEqual([]);

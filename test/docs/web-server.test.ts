@@ -27,6 +27,8 @@ test("the manual has no block that no test runs", () => {
     "Node: nginx",
     "PHP: caddy",
     "PHP: nginx",
+    "The web server: caddy",
+    "The web server: nginx",
   ]);
 });
 

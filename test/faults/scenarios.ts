@@ -1,11 +1,11 @@
-import { execFileSync } from "node:child_process";
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
-import { join } from "node:path";
 import { expect } from "vitest";
-import { makeSite, scratch } from "../rig/pawl.ts";
+import { makeSite } from "../rig/pawl.ts";
 import { ask, record } from "../rig/script.ts";
+import { snapshot } from "../rig/snapshot-root.ts";
 import { interrupt, relink } from "../rig/trap.ts";
 import { readTree, writeTree } from "../rig/tree.ts";
+import { previewScenarios } from "./preview-scenarios.ts";
 
 const build = (id) => ({ "index.html": `page ${id}`, "css/site.css": "the same in every release" });
 const init = ["init", "--project", "test"];
@@ -118,17 +118,12 @@ export const scenarios = {
       return ["reset", "--expect-generation", 150, "--generation", 102, "--project", "moved", "--reason", "test"];
     },
   },
+  ...previewScenarios,
 };
-
-/** Gives a function that puts the root back as it is now. */
-function snapshot(site) {
-  const copy = join(scratch(), "root");
-  if (existsSync(site.root)) execFileSync("cp", ["-a", site.root, copy]);
-  return () => execFileSync("sh", ["-c", 'rm -rf "$1" && { [ ! -e "$0" ] || cp -a "$0" "$1"; }', copy, site.root]);
-}
 
 /** A site at the start of the scenario, what the command sends, and the checks for after each fault. */
 export async function setUp(scenario) {
+  if (scenario.setUp) return scenario.setUp();
   const site = await makeSite({ init: scenario.init });
   const args = await scenario.prepare(site);
   const rewind = snapshot(site);

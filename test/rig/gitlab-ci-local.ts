@@ -9,7 +9,7 @@ import { fileURLToPath } from "node:url";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
 import { parse, stringify } from "yaml";
-import { TEMPLATE, UNBOUND, withImagePath } from "../../scripts/image-path.ts";
+import { templates, UNBOUND, withImagePath } from "../../scripts/image-path.ts";
 import { podman, podmanEnv } from "./image.ts";
 
 export const inCheckout = (path) => fileURLToPath(new URL(`../../${path}`, import.meta.url));
@@ -54,7 +54,7 @@ export async function createProject(ci, { variables = {}, files = {}, images, pr
   });
 
   // gitlab-ci-local reads a component from the checkout only if it names this project's origin and HEAD.
-  write(TEMPLATE, withImagePath(readFileSync(inCheckout(TEMPLATE), "utf8"), UNBOUND));
+  for (const path of templates()) write(path, withImagePath(readFileSync(inCheckout(path), "utf8"), UNBOUND));
   for (const [path, content] of Object.entries(files)) write(path, content);
   await git("init", "--initial-branch=main");
   await git("remote", "add", "origin", `${api.url}/my-group/pawl.git`);
@@ -63,7 +63,7 @@ export async function createProject(ci, { variables = {}, files = {}, images, pr
   await git("update-ref", "refs/remotes/origin/main", "HEAD");
   await git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/main");
   const { stdout: sha } = await git("rev-parse", "HEAD");
-  write(".gitlab-ci.yml", ci.replace(/(?<=\/publish@)(\d|\$CI_COMMIT_SHA)/g, sha));
+  write(".gitlab-ci.yml", ci.replace(/(?<=\/(?:publish|preview)@)(\d|\$CI_COMMIT_SHA)/g, sha));
   writeFileSync(join(top, "variables.yml"), stringify(variables));
   const executor = images ? await containerOptions(images, sha, dir) : ["--force-shell-executor"];
 
@@ -107,7 +107,7 @@ export async function createProject(ci, { variables = {}, files = {}, images, pr
       dropArtifacts: () => rmSync(join(dir, stateDir, "artifacts"), { recursive: true }),
     };
   }
-  return { dir, sha, env, git, write, pipeline, deployments: api.deployments };
+  return { dir, sha, env, git, write, pipeline, deployments: api.deployments, apiUrl: `${api.url}/api/v4` };
 }
 
 /** gitlab-ci-local exits 0 after some failures, so its closing PASS, WARN and FAIL lines decide. */

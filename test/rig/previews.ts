@@ -1,6 +1,15 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
-import { expect } from "vitest";
-import { makeSite } from "./pawl.ts";
+import { once } from "node:events";
+import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
+import http from "node:http";
+import https from "node:https";
+import { basename, join } from "node:path";
+import { text as textOf } from "node:stream/consumers";
+import { expect, onTestFinished } from "vitest";
+import { startCaddyWith } from "./caddy.ts";
+import { startNginxWith } from "./nginx.ts";
+import { makeSite, scratch } from "./pawl.ts";
+import { writeTree } from "./tree.ts";
+import { makeCertificate } from "./web.ts";
 
 /**
  * A root of previews, from `makeSite` or `makeUserSite`. `root.preview(name)` has the looks of a site, and shares the
@@ -12,7 +21,7 @@ export async function makePreviews(make = makeSite, options = {}) {
   return Object.assign(root, { preview: (name) => previewOf(root, name) });
 }
 
-export function previewOf(root, name) {
+function previewOf(root, name) {
   const path = (...parts) => root.path("previews", name, ...parts);
   const run = (...args) => root.run(...args, "--preview", name);
   return {
@@ -21,6 +30,7 @@ export function previewOf(root, name) {
     run,
     publish: (id, tree, ...flags) => root.publish(id, tree, "--preview", name, ...flags),
     remove: (id) => run("remove", ...(id ? ["--pipeline-id", id] : [])),
+    live: () => (existsSync(path("current")) ? basename(readlinkSync(path("current"))) : undefined),
     /** Undefined if the preview is not live. */
     page: () => (existsSync(path("current")) ? readFileSync(path("current/index.html"), "utf8") : undefined),
     /** All that takes space: releases, live or retired, their records, and uploads. */
@@ -31,5 +41,37 @@ export function previewOf(root, name) {
     journal: () => readFileSync(path("journal.jsonl"), "utf8").trimEnd().split("\n").map(JSON.parse),
     /** As if its last publish had been that many days earlier. */
     age: (days) => writeFileSync(path("lease"), `${Number(readFileSync(path("lease"), "utf8")) - days * 86_400}\n`),
+  };
+}
+
+/**
+ * Runs a block for *.preview.example.net as it is printed, but for its port, root and certificate, until the test ends.
+ * `env` makes pawl find those hosts on loopback, and trust the certificate.
+ */
+export async function servePreviews({ server, text }, root) {
+  const isHttps = text.includes("fullchain.pem");
+  const { ca } = isHttps ? await makeCertificate("DNS:*.preview.example.net") : {};
+  if (ca) chmodSync(join(ca, "../site.key"), 0o644);
+  const local = text
+    .replaceAll("/srv/review", root)
+    .replace(/\S+fullchain\.pem/, () => join(ca, "../site.pem"))
+    .replace(/\S+privkey\.pem/, () => join(ca, "../site.key"));
+  const web = await (server === "nginx"
+    ? startNginxWith((port) => local.replace(/listen \d+/, `listen 127.0.0.1:${port}`))
+    : startCaddyWith((port) => local.replace(".net {", `.net:${port} {`)));
+  onTestFinished(web.stop);
+  const resolver = `const dns = require("node:dns"), { lookup } = dns;
+    dns.lookup = (_, ...rest) => lookup("127.0.0.1", ...rest);`;
+  const preload = join(writeTree(scratch(), { "resolver.cjs": resolver }), "resolver.cjs");
+  return {
+    url: `${isHttps ? "https" : "http"}://$PAWL_PREVIEW.preview.example.net:${web.port}`,
+    env: { NODE_OPTIONS: `--require ${preload}`, PAWL_CHECK_CA: ca ?? "", PAWL_CHECK_TIMEOUT: "0" },
+    async get(name, path = "/", auth = undefined) {
+      const tls = ca && { ca: readFileSync(ca), servername: "any.preview.example.net" };
+      const headers = { host: `${name}.preview.example.net` };
+      const request = (isHttps ? https : http).get({ host: "127.0.0.1", port: web.port, path, auth, headers, ...tls });
+      const [response] = await once(request, "response");
+      return { status: response.statusCode, robots: response.headers["x-robots-tag"], body: await textOf(response) };
+    },
   };
 }

@@ -7,6 +7,7 @@ import { scratch } from "./pawl.ts";
 
 /** Places in the server script, as patterns for the command that comes next. */
 export const places = {
+  "before the upload": "receive_release",
   "before the lock": "settle\\ *",
   "at the lock": "try_lock\\ *",
   "before the intent": "write_intent",
