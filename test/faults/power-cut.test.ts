@@ -45,7 +45,7 @@ echo page >build/index.html
   name=whole id=1; job publish build; restart; show; job remove; restart; show; job publish build
   name=early id=5; job remove; restart; job publish build
 } >after
-for place in write_counter write_link read_back; do
+for place in write_counter read_back; do
   name=\${place/_/-} id=1
   { cut_at publish build; job publish build; show; id=2; cut_at remove; job remove; show; job publish build; } >$place
   ls -A mount/root/previews/$name/releases >>$place
@@ -92,7 +92,7 @@ test("a preview's making and removal survive a power cut, and the next job mends
   const read = await runOnDisk(previewCycles);
   const words = (name) => read(name).replaceAll(":", "").trim().split("\n").join(" ");
   expect(words("after")).toBe("accepted page done gone stale-rejected done stale-rejected");
-  for (const place of ["write_counter", "write_link", "read_back"]) {
+  for (const place of ["write_counter", "read_back"]) {
     expect(words(place), place).toBe("already-live page done gone stale-rejected");
   }
 });

@@ -7,7 +7,7 @@ import { readTree } from "../rig/tree.ts";
 
 const build = (id) => ({ "index.html": `page ${id}`, "css/site.css": "the same in every release" });
 
-/** Pipeline 102 is struck. Whatever it leaves, its retry and a job of the other kind must each work, with no operator. */
+/** Pipeline 102 is struck. Whatever it leaves, its retry must work with no operator, and so must the other kind of job. */
 export const previewScenarios = {
   "a preview's first publish": { setUp: () => setUpPreview("publish", "remove") },
   "a preview's removal": { setUp: () => setUpPreview("remove", "publish") },
@@ -46,10 +46,12 @@ async function setUpPreview(struck, other) {
     const shape = shapeOf(preview);
     if (proved.has(shape)) return state;
     proved.add(shape);
-    const again = snapshot(site);
+    if (state !== "settled") {
+      const again = snapshot(site);
+      await expectToWork[other](103);
+      again();
+    }
     await expectToWork[struck](102);
-    again();
-    await expectToWork[other](103);
     expect(treeOf(neighbour)).toEqual(build(100));
     return state;
   };

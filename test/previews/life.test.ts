@@ -1,13 +1,22 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
+import { makeSite } from "../rig/pawl.ts";
 import { makePreviews } from "../rig/previews.ts";
 import { ask } from "../rig/script.ts";
-import { interrupt, relink } from "../rig/trap.ts";
+import { startSshd } from "../rig/sshd.ts";
+import { makeTrap, relink } from "../rig/trap.ts";
 import { readTree, writeTree } from "../rig/tree.ts";
 
 const hook = (root, name, body) => writeTree(root.path("hooks"), { [name]: { executable: `#!/bin/bash\n${body}\n` } });
+
+/** Over SSH the script watches its input for a client that has gone, and its own operations must not be misled. */
+async function makeRemotePreviews(env) {
+  const sshd = await startSshd({ env });
+  onTestFinished(sshd.stop);
+  return makePreviews(makeSite, { sshd });
+}
 
 test("each preview has its own order, and only a pipeline above all before brings a removed one back", async () => {
   const root = await makePreviews();
@@ -94,7 +103,7 @@ test("previews use the root's shared paths and hooks, and a removal's hook is ow
 });
 
 test("a publish removes the previews that have outlived their own --keep-days", async () => {
-  const root = await makePreviews();
+  const root = await makeRemotePreviews();
   const [short, usual, staged, busy] = ["short", "usual", "staged", "busy"].map(root.preview);
   await short.publish(5, undefined, "--keep-days", 2);
   await usual.publish(6);
@@ -136,10 +145,11 @@ test("with more releases kept a preview rolls back, and its removal takes the fr
 });
 
 test("the next job settles a preview, journals that apart, and never lowers its generation", async () => {
-  const root = await makePreviews();
+  const trap = makeTrap();
+  const root = await makeRemotePreviews(trap.env);
   const preview = root.preview("mr-1");
   await preview.publish(1);
-  await interrupt(preview, 5, "after the intent");
+  await trap.kill("after the intent", () => preview.publish(5));
   expect(await preview.run("status")).toMatchObject({ message: expect.stringContaining("next publish or removal") });
   expect(await preview.publish(4)).toMatchObject({ outcome: "stale-rejected", generation: 5, state: "settled" });
   const [recovery, rejection] = preview.journal().slice(-2);

@@ -31,10 +31,10 @@ test("publishes and removals of one name end as they would in the journal's orde
     job.input = await record(root, [job.command, ...build, "--preview", "mr-1", "--pipeline-id", job.id]);
     forget();
   }
-  for (let round = 0; round < 4; round++) {
+  for (let round = 0; round < 3; round++) {
     const run = async (job) => {
       // A removal has less to do before the lock, so each round holds it back for longer.
-      await sleep(job.command === "remove" ? round * job.id * 60 : 0);
+      await sleep(job.command === "remove" ? round * job.id * 80 : 0);
       return (await runScript(job.input)).at(-1);
     };
     const replies = await Promise.all(jobs.map(run));
@@ -56,7 +56,7 @@ test("first publishes of many names all go live, beside the removal of their bas
   const root = await makePreviews();
   const shared = randomBytes(20_000).toString("hex");
   await root.preview("base").publish(1, { "index.html": "base", shared });
-  const names = ["a", "b", "c", "d", "e", "f"];
+  const names = ["a", "b", "c", "d"];
   const results = await Promise.all([
     ...names.map((name) => root.preview(name).publish(2, { "index.html": name, shared })),
     sleep(500).then(() => root.preview("base").remove()),

@@ -11,6 +11,8 @@ is_to_be_committed() {
 # A rejection, or a decision that changes no state.
 record_decision() {
   ! is_held || return 0
+  # Nobody asked for it, and there was nothing to do.
+  ! has own || return 0
   may_write || return 0
   has_root || return 0
   [[ -z ${state[project]} && ! -f journal.jsonl ]] || append_record result

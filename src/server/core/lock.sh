@@ -23,6 +23,8 @@ lock() {
 
 # An ssh whose client was killed goes on taking output, but its input ends. A client sends nothing while it waits.
 require_client() {
+  # What pawl does on its own behalf waits for no client, and may come while one is sending.
+  ! has own || return 0
   announce lock || fail cancelled
   if [[ ${SSH_CONNECTION-} ]] && may_write && read -r -t 0; then fail cancelled; fi
 }

@@ -29,14 +29,14 @@ run_owed_hook() {
   fi
 }
 
-# on_own_behalf COMMAND REASON FUNCTION: calls the function with a request that pawl makes itself.
+# on_own_behalf COMMAND REASON FUNCTION: calls the function with a request that pawl makes itself, marked `own`.
 # The client's request and its decision are hidden meanwhile, and are as they were afterwards.
 on_own_behalf() {
   local command=$1 reason=$2 work=$3 op who=${request[who]-}
   local lock_timeout=${request[lock_timeout]-0} hook_timeout=${request[hook_timeout]-60}
   random_hex op
   local -A decision=() prepared=() request=([command]=$command [reason]=$reason [op]=$op [who]=$who
-    [lock_timeout]=$lock_timeout [hook_timeout]=$hook_timeout)
+    [own]=true [lock_timeout]=$lock_timeout [hook_timeout]=$hook_timeout)
   clear_decision
   "$work"
 }
