@@ -1,21 +1,20 @@
 import { log } from "../base/log.ts";
 import { OutcomeError } from "../base/outcome.ts";
 import { errorText, lines } from "../base/text.ts";
-import { splitProjectUrl } from "../gitlab/project.ts";
 import type { Servers } from "../protocol/servers.ts";
 import type { Finding } from "../report/doctor.ts";
 import type { Result } from "../report/result.ts";
 import { Admin } from "../setup/admin.ts";
-import { type Commands, type Context, initialise, projectOf } from "../setup/commands.ts";
+import type { Commands, Context } from "../setup/context.ts";
 import { viewGitlab } from "../setup/gitlab-view.ts";
-import { webBlockFor } from "../setup/instructions.ts";
+import { initialise } from "../setup/initialise.ts";
 import { findKey, type Key, makeKey } from "../setup/key.ts";
-import { sshdObstacles, tryAsJob } from "../setup/login.ts";
+import { tryAsJob } from "../setup/login.ts";
 import { inspectMachine, type Machine, resolveDestinations } from "../setup/machine.ts";
 import { SetupRecord } from "../setup/record.ts";
 import { requireFit, requireProjectForPreviews } from "../setup/refusals.ts";
 import { SavedFiles } from "../setup/saved-files.ts";
-import { describeBreakage, installScriptAndKey, makeUserAndRoot } from "../setup/server-steps.ts";
+import { describeBreakage, installScriptAndKey, joinWebGroup, makeUserAndRoot } from "../setup/server-steps.ts";
 import { allowOutdatedDeployments, knownHostsValue, type Storing, saveValue, storeVariables } from "../setup/store.ts";
 import { summarise } from "../setup/summary.ts";
 import { confirm, hasTerminal } from "../setup/terminal.ts";
@@ -31,7 +30,7 @@ export async function setup(wishes: Wishes, commands: Commands, servers: Servers
     view: await viewGitlab(wishes),
     record: new SetupRecord(wishes.dryRun),
   };
-  requireProjectForPreviews(projectOf(context), context.view, wishes);
+  requireProjectForPreviews(context);
   const admins: Admin[] = [];
   try {
     const machines: Machine[] = [];
@@ -55,39 +54,25 @@ async function setUp(machines: Machine[], context: Context): Promise<Result> {
   const saved = new SavedFiles(machines.map(({ target }): string => target));
   const found = await findKey(machines, view.stock, saved);
   const key: Key = found ?? (await makeKey());
-  for (const machine of machines) {
-    requireFit(machine, key.publicKey, wishes);
-    webBlockFor(machine, wishes);
-  }
+  for (const machine of machines) requireFit(machine, key.publicKey, context);
   await warnOfBreakage(machines, wishes);
 
   if (!found && key.value) await saveValue("PAWL_SSH_KEY", key.value, saved, record);
   for (const machine of machines) {
-    await makeUserAndRoot(machine, wishes, record);
+    await makeUserAndRoot(machine, record);
     await initialise(machine, context);
+    await joinWebGroup(machine, wishes, record);
     await installScriptAndKey(machine, key.publicKey, wishes, record);
   }
 
-  const storing: Storing = {
-    wishes,
-    view,
-    key,
-    saved,
-    record,
-    needed: [...new Set(machines.flatMap(({ hostLines }) => hostLines))],
-  };
+  const needed = [...new Set(machines.flatMap(({ hostLines }): string[] => hostLines))];
+  const storing: Storing = { wishes, view, record, key, saved, needed };
   const findings: Finding[][] = [];
-  for (const machine of machines) {
-    if (wishes.dryRun)
-      for (const text of sshdObstacles(machine, wishes)) record.leave(`${machine.address.name}: ${text}`);
-    else findings.push(await tryAsJob(machine, key, knownHostsValue(storing), context));
-  }
+  for (const machine of machines) findings.push(await tryAsJob(machine, key, knownHostsValue(storing), context));
 
   await storeVariables(storing);
   await allowOutdatedDeployments(storing);
-  const path =
-    view.project?.facts.path_with_namespace.split("/") ?? (wishes.gitlab ? splitProjectUrl(wishes.gitlab).names : []);
-  return summarise(machines, findings, context, path[0]);
+  return summarise(machines, findings, context);
 }
 
 async function warnOfBreakage(machines: Machine[], wishes: Wishes): Promise<void> {

@@ -14,6 +14,7 @@ type Operation =
   | "inspect_place"
   | "inspect_user"
   | "make_user"
+  | "open_home"
   | "join_group"
   | "make_root"
   | "make_root_in_home"
@@ -52,8 +53,11 @@ export class Admin {
     const login = await this.ssh("echo pawl-uid; id -u");
     const [, uid] = /pawl-uid\s+(\d+)/.exec(login.stdout) ?? [];
     if (uid === undefined) {
+      const command = ["ssh", ...hostArguments(this.host, this.jump).filter((word): boolean => word !== "--")].join(
+        " ",
+      );
       throw failure(
-        `Could not log in as ${this.name}.${lastWords(login)}\nSetup needs "ssh ${this.name}" to work from here, and to give a shell. If root may not log in, name a user with sudo in --admin.`,
+        `Could not log in as ${this.name}.${lastWords(login)}\nSetup needs "${command}" to work from here, and to give a shell. If root may not log in, name a user with sudo in --admin.`,
       );
     }
     if (uid !== "0") await this.gainRoot();
@@ -109,7 +113,7 @@ export class Admin {
     const settings = [
       "ControlMaster=auto",
       // If pawl is killed, the connection ends by itself.
-      "ControlPersist=30",
+      "ControlPersist=120",
       `ConnectTimeout=${this.timeout}`,
       `ServerAliveInterval=${this.timeout}`,
       "ClearAllForwardings=yes",

@@ -1,5 +1,8 @@
 // What the operations of bash/inspect.sh say of a server.
 import { basename, dirname } from "node:path/posix";
+import * as z from "zod/mini";
+import { parseJson } from "../base/json.ts";
+import type { Binding } from "../protocol/request.ts";
 import type { RawFacts } from "./admin.ts";
 import { parseSettings } from "./openssh.ts";
 
@@ -77,6 +80,13 @@ export function parsePlace(facts: RawFacts): Place {
     script: facts.script,
     recordedKeys: facts.recorded_keys?.match(/.+/g) ?? [],
   };
+}
+
+export function parseBinding({ binding = "" }: RawFacts): Binding {
+  const [project, stream] = binding
+    .split("\n")
+    .map((line): string | undefined => z.string().safeParse(parseJson(line)).data);
+  return { project, stream };
 }
 
 /** From the files in the user's .pawl directories. */

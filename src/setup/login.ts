@@ -2,23 +2,27 @@
 
 import { log } from "../base/log.ts";
 import { OutcomeError } from "../base/outcome.ts";
-import { lines, quote } from "../base/text.ts";
+import { lines } from "../base/text.ts";
 import { readJob } from "../gitlab/job.ts";
 import type { Fleet } from "../protocol/fleet.ts";
 import type { Finding } from "../report/doctor.ts";
 import { rejection } from "../report/rejection.ts";
-import { loginOf, placeOf } from "./address.ts";
+import { loginOf } from "./address.ts";
 import { keyLine, marks } from "./authorized-keys.ts";
-import { type Context, examine } from "./commands.ts";
+import { type Context, rootOptions } from "./context.ts";
 import { type Key, makeKey } from "./key.ts";
 import type { Machine } from "./machine.ts";
-import { reaches } from "./variables.ts";
+import { routeObstacles, sshdObstacles } from "./obstacles.ts";
 import type { Wishes } from "./wishes.ts";
 
 /** Logs in with only what a job will have, and gives what doctor finds. Throws if a job could not. */
 export async function tryAsJob(machine: Machine, key: Key, knownHosts: string, context: Context): Promise<Finding[]> {
   const { admin, user, address, target } = machine;
-  const { wishes, servers } = context;
+  const { wishes, servers, record } = context;
+  if (record.isDryRun) {
+    for (const obstacle of sshdObstacles(machine, wishes)) record.leave(`${address.name}: ${obstacle}`);
+    return [];
+  }
   const attempt = async (sshKey: string, jump: string | undefined): Promise<Finding[]> => {
     const fleet = await servers.open([target], { ...wishes.connection, sshKey, knownHosts, jump, isolated: true });
     await proveLogin(fleet, machine, key.publicKey, wishes);
@@ -54,56 +58,19 @@ async function proveLogin(fleet: Fleet, machine: Machine, publicKey: string, wis
   }
 }
 
-/** The settings of sshd that keep this user out. */
-export function sshdObstacles({ sshd, user, account, home, webGroup }: Machine, { previews }: Wishes): string[] {
-  const groups = [...(account?.groups ?? [user]), ...(webGroup && !previews ? [webGroup] : [])];
-  const valueIn = (name: string): string => sshd.get(name.toLowerCase()) ?? "";
-  // What follows an @ is the client's address, and a runner's is not known here.
-  const names = (setting: string, own: string[]): boolean =>
-    valueIn(setting)
-      .split(" ")
-      .some((pattern): boolean => own.some((name): boolean => reaches(pattern.replace(/@.*/, ""), name)));
-  const lacks = (setting: string, own: string[]): boolean => valueIn(setting) !== "" && !names(setting, own);
-  const keyFiles = valueIn("AuthorizedKeysFile")
-    .replaceAll("%u", user)
-    .replaceAll(`${home}/`, "")
-    .replaceAll("%h/", "");
-  const methods = valueIn("AuthenticationMethods");
-  const settings = [
-    lacks("AllowUsers", [user]) && `AllowUsers leaves out ${user}. Add it there`,
-    lacks("AllowGroups", groups) && `AllowGroups has no group of ${user}'s. Add the group ${groups[0]} there`,
-    names("DenyUsers", [user]) && `DenyUsers names ${user}. Take it out`,
-    names("DenyGroups", groups) && `DenyGroups names a group of ${user}'s. Take it out`,
-    valueIn("PubkeyAuthentication") === "no" && "PubkeyAuthentication is off. Turn it on",
-    !/(^| )(any|publickey)( |$)|^$/.test(methods) &&
-      `AuthenticationMethods wants more than a key. Under "Match User ${user}", set it to publickey`,
-    keyFiles !== "" &&
-      !keyFiles.split(" ").includes(".ssh/authorized_keys") &&
-      `AuthorizedKeysFile is ${quote(keyFiles)}. Under "Match User ${user}", set it to .ssh/authorized_keys`,
-    ...["ForceCommand", "ChrootDirectory"].map(
-      (name) =>
-        !/^(none)?$/.test(valueIn(name)) && `${name} applies to ${user}. Under "Match User ${user}", set it to none`,
-    ),
-  ];
-  const obstacles = settings.filter(Boolean).map((text): string => `sshd's ${text}, and reload sshd.`);
-  if (account?.isLocked && valueIn("UsePAM") === "no") {
-    obstacles.push(
-      `With UsePAM no, sshd refuses the locked account ${user}. This unlocks it for keys alone: usermod --password '*' ${user}`,
-    );
-  }
-  return obstacles;
-}
-
-function routeObstacles({ address }: Machine, publicKey: string, failure: string): string[] {
-  const { jump, hasProxyCommand } = address;
-  if (hasProxyCommand) {
-    return [
-      `Your own ssh gets there by a ProxyCommand, which a job lacks. Give the target a name that runners reach, or --jump.`,
-    ];
-  }
-  if (!jump || !failure.includes(`${jump.user}@${jump.name}: Permission denied`)) return [];
-  return [
-    `Setup changes nothing on the jump host. Add this line to the authorized_keys of ${loginOf(jump)}:`,
-    `restrict,port-forwarding,permitopen="${placeOf(address)}",command="false" ${publicKey}`,
-  ];
+/** What doctor finds with a job's login. What the user has yet to do is no problem. */
+async function examine(fleet: Fleet, machine: Machine, context: Context): Promise<Finding[]> {
+  const { wishes, commands } = context;
+  const result = await commands.doctor({
+    ...rootOptions(fleet, context),
+    site: wishes.previews ? undefined : wishes.site,
+  });
+  const awaitsInit = result.state === "uninitialised" && !machine.place.isInitialised;
+  return ((result.extra?.findings ?? []) as Finding[]).flatMap((finding: Finding): Finding[] => {
+    const { subject, status, text } = finding;
+    if (subject === "url" && wishes.previews) return [];
+    if (subject === "state" && awaitsInit) return [{ subject, status: "warning", text: "Not initialised yet." }];
+    if (subject !== "url" || status !== "problem") return [finding];
+    return [{ subject, status: "warning", text: lines(text, "That is expected until the web server has the block.") }];
+  });
 }

@@ -3,9 +3,10 @@ import { posix } from "node:path";
 import { invalid } from "../base/outcome.ts";
 import { quote } from "../base/text.ts";
 import { type Host, parseHost, parseTarget } from "../connection/target.ts";
+import type { Binding } from "../protocol/request.ts";
 import { type Address, loginOf, resolveAddress, targetOf } from "./address.ts";
 import type { Admin } from "./admin.ts";
-import { type OwnedRoot, type Place, parsePlace, parseRoots, parseSystem, type System } from "./facts.ts";
+import { type OwnedRoot, type Place, parseBinding, parsePlace, parseRoots, parseSystem, type System } from "./facts.ts";
 import { hostKeyLine } from "./host-keys.ts";
 import type { Wishes } from "./wishes.ts";
 
@@ -30,6 +31,8 @@ export interface Machine extends System {
   place: Place;
   authorizedKeys: string[];
   ownedRoots: OwnedRoot[];
+  /** Whose root it is already. */
+  binding: Binding;
   /** The lines that a job's known hosts need for this server and its jump host. */
   hostLines: string[];
 }
@@ -83,6 +86,7 @@ export async function inspectMachine({ address, typedRoot }: Destination, admin:
     place,
     authorizedKeys: own.authorized_keys?.split("\n").map((line: string): string => line.trim()) ?? [],
     ownedRoots: parseRoots(own),
+    binding: parseBinding(own),
     hostLines: [await hostKeyLine(address, system.hostKeys), ...(jump ? [await hostKeyLine(jump)] : [])],
   };
 }

@@ -13,6 +13,8 @@ export class SetupRecord {
   /** Says what it is about to do, and does it. */
   async change(place: string, what: string, act: () => unknown): Promise<void> {
     const sentence = `${place}: ${what}`;
+    // A dry run finds the same thing missing each time that it looks.
+    if (this.isDryRun && this.changes.includes(sentence)) return;
     log.info(`${this.isDryRun ? "(dry run) " : ""}${sentence}`, { event: "setup-change" });
     if (!this.isDryRun) await act();
     this.changes.push(sentence);

@@ -2,31 +2,32 @@
 import { invalid, OutcomeError } from "../base/outcome.ts";
 import { lines, quote } from "../base/text.ts";
 import { installedKeys, isForThisRoot, lineOfKey, rootsWithKeys } from "./authorized-keys.ts";
-import type { GitlabView } from "./gitlab-view.ts";
+import { type Context, projectOf } from "./context.ts";
+import { webBlockFor } from "./instructions.ts";
 import type { Machine } from "./machine.ts";
 import { scopeOf, type Wishes } from "./wishes.ts";
 
-export function requireFit(machine: Machine, publicKey: string, wishes: Wishes): void {
+export function requireFit(machine: Machine, publicKey: string, context: Context): void {
+  const { wishes } = context;
+  // It throws for a path that cannot stand in the block.
+  webBlockFor(machine, wishes);
   const objection =
     objectToUser(machine) ??
     objectToRoot(machine) ??
     objectToMixing(machine, wishes.previews) ??
+    objectToBinding(machine, context) ??
     objectToScript(machine) ??
     objectToKey(machine, publicKey, wishes);
   if (objection) throw new OutcomeError("refused", `${machine.address.name}: ${objection}`);
 }
 
 /** The previews' component has no init job. */
-export function requireProjectForPreviews(
-  project: string | undefined,
-  { denial }: GitlabView,
-  { previews }: Wishes,
-): void {
-  if (!previews || project) return;
+export function requireProjectForPreviews(context: Context): void {
+  if (!context.wishes.previews || projectOf(context)) return;
   throw invalid(
     lines(
       "--previews needs the project.",
-      denial?.why,
+      context.view.denial?.why,
       "Give --gitlab with GITLAB_TOKEN, or --project GITLAB_HOST/PROJECT_ID.",
     ),
   );
@@ -68,6 +69,12 @@ function objectToMixing(machine: Machine, previews: boolean): string | undefined
     return `${user} is in the web server's group, ${webGroup}, which can write to the sites' uploads.\n${cure}`;
   }
   return undefined;
+}
+
+function objectToBinding({ root, binding: { project, stream } }: Machine, context: Context): string | undefined {
+  const wanted = { project: projectOf(context) ?? project, stream: scopeOf(context.wishes) };
+  if (!project || !stream || (project === wanted.project && stream === wanted.stream)) return undefined;
+  return `${quote(root)} belongs to project ${quote(project)}, stream ${quote(stream)}.\nFor that site, give the same --stream and project; for another, another directory. After a real move, use pawl reset.`;
 }
 
 function objectToScript(machine: Machine): string | undefined {

@@ -7,24 +7,33 @@ import type { Machine } from "./machine.ts";
 import type { SetupRecord } from "./record.ts";
 import { environmentOf, type Wishes } from "./wishes.ts";
 
-export async function makeUserAndRoot(machine: Machine, { previews }: Wishes, record: SetupRecord): Promise<void> {
+export async function makeUserAndRoot(machine: Machine, record: SetupRecord): Promise<void> {
   const { admin, user, account, root, place, home } = machine;
   const change = record.change.bind(record, machine.address.name);
-  const group = previews ? undefined : machine.webGroup;
+  const isInHome = root.startsWith(`${home}/`);
   if (!account) await change(`Make the user ${user}, with no password.`, () => admin.run("make_user", user));
-  if (group && !account?.groups.includes(group)) {
+  if (!account && isInHome) {
+    await change(`Let the web server pass through ${quote(home)}.`, () => admin.run("open_home", user));
+  }
+  if (!place.root) {
+    await change(`Make ${quote(root)}, for ${user}.`, () =>
+      admin.run(isInHome ? "make_root_in_home" : "make_root", user, root),
+    );
+  } else if (place.root.owner !== user) {
+    await change(`Give the empty directory ${quote(root)} to ${user}.`, () => admin.run("make_root", user, root));
+  }
+}
+
+export async function joinWebGroup(machine: Machine, { previews }: Wishes, record: SetupRecord): Promise<void> {
+  const { admin, user, account, root, place, webGroup: group } = machine;
+  if (previews || !group) return;
+  const change = record.change.bind(record, machine.address.name);
+  if (!account?.groups.includes(group)) {
     await change(`Add ${user} to the web server's group, ${group}.`, () => admin.run("join_group", user, group));
   }
-  const isNew = place.root?.owner !== user;
-  if (isNew) {
-    const operation = !place.root && root.startsWith(`${home}/`) ? "make_root_in_home" : "make_root";
-    const what = place.root
-      ? `Give the empty directory ${quote(root)} to ${user}.`
-      : `Make ${quote(root)}, for ${user}.`;
-    await change(what, () => admin.run(operation, user, root));
-  }
   // Any group but the user's own was somebody's choice.
-  if (group && (isNew || (place.root?.group === user && user !== group))) {
+  const hasOwnGroup = place.root?.owner !== user || place.root.group === user;
+  if (hasOwnGroup && user !== group) {
     await change(`Give ${quote(root)} the group ${group}, which may not write to it.`, () =>
       admin.run("give_root_to_group", user, root, group),
     );

@@ -1,17 +1,18 @@
 import { lines, plural } from "../base/text.ts";
+import { splitProjectUrl } from "../gitlab/project.ts";
 import { describeRow, type Finding } from "../report/doctor.ts";
 import type { Result } from "../report/result.ts";
-import type { Context } from "./commands.ts";
+import type { Context } from "./context.ts";
 import { includeFor, webBlockFor, webNotes } from "./instructions.ts";
 import type { Machine } from "./machine.ts";
 
 const blockFiles = { nginx: "a file in /etc/nginx/conf.d/", caddy: "/etc/caddy/Caddyfile" } as const;
 
 /** What to paste goes to stdout, each part under a comment that says where. `findings` has a list for each machine. */
-export function summarise(machines: Machine[], findings: Finding[][], context: Context, group?: string): Result {
+export function summarise(machines: Machine[], findings: Finding[][], context: Context): Result {
   const { wishes, record } = context;
   const { changes, left, isDryRun } = record;
-  const include = includeFor(machines, group, wishes);
+  const include = includeFor(machines, topGroupOf(context), wishes);
   const blocks = machines.map((machine: Machine) => ({ target: machine.target, ...webBlockFor(machine, wishes) }));
   const notes = [...new Set(machines.flatMap((machine: Machine): string[] => webNotes(machine, wishes)))];
   const problem = findings.flat().find(({ status }): boolean => status === "problem");
@@ -31,6 +32,10 @@ export function summarise(machines: Machine[], findings: Finding[][], context: C
   };
 }
 
+function topGroupOf({ view, wishes: { gitlab } }: Context): string | undefined {
+  return view.project?.facts.path_with_namespace.split("/")[0] ?? (gitlab && splitProjectUrl(gitlab).names[0]);
+}
+
 function headline({ record: { changes, left, isDryRun } }: Context): string {
   if (isDryRun) return `Dry run: setup would make ${plural(changes.length, "change")}, and made none.`;
   if (changes.length > 0) return `Setup made ${plural(changes.length, "change")}.`;
@@ -38,6 +43,7 @@ function headline({ record: { changes, left, isDryRun } }: Context): string {
 }
 
 function describeFindings(findings: Finding[], host: string): string {
+  if (findings.length === 0) return "";
   return lines(`doctor, as a job on ${host}:`, ...findings.map(describeRow));
 }
 

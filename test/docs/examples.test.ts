@@ -27,7 +27,7 @@ describe.skipIf(cannotRunImages)("the manual, on an empty Debian server (needs r
       .stdout;
   const outcomeIn = ({ stderr }) => /^(?!warning)[a-z-]+(?=: )/m.exec(stderr)?.[0];
   // nginx stays, as the quick start has left it.
-  const forgetSite = () => vps("rm -rf /srv/site && userdel --force --remove deploy");
+  const forgetSite = () => vps("rm -rf /srv/site /usr/local/lib/pawl && userdel --force --remove deploy");
 
   test("the quick start publishes a Vite site with a restricted key", async () => {
     const gitlab = await network.startGitlab();
@@ -92,5 +92,10 @@ describe.skipIf(cannotRunImages)("the manual, on an empty Debian server (needs r
     });
     expect(await pawl("publish dist --pipeline-id 103")).toBe("accepted");
     expect(await pawl("reset --expect-generation 103 --generation 1 --reason test")).toBe("refused");
+
+    const { stderr } = await network.laptop(
+      "pawl setup --dry-run --target deploy@vps.example.com:/srv/site --url http://example.com",
+    );
+    expect(stderr).toMatch(/^warning: .*existing pipelines that have pawl 1, production:publish/);
   });
 });

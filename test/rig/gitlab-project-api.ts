@@ -19,10 +19,18 @@ const insufficientScope = [
 
 /**
  * The endpoints that setup calls for my-group/site, with GitLab's rights, paging, masking rule and error bodies.
- * Tests read and change the returned state. `denied` holds routes to refuse, and `writes` those that changed something.
+ * Tests read and change the returned state. `home` is the path that GitLab lives below, `denied` holds routes to refuse, and `writes` those that changed something.
  */
 export function makeProjectApi() {
-  const state = { variables: [], groupVariables: [], pipelines: [], forwardOnly: true, denied: [], writes: [] };
+  const state = {
+    home: "",
+    variables: [],
+    groupVariables: [],
+    pipelines: [],
+    forwardOnly: true,
+    denied: [],
+    writes: [],
+  };
 
   const describeProject = ({ role }) => ({
     id: 42,
@@ -79,15 +87,16 @@ export function makeProjectApi() {
   };
 
   function answer({ method, headers }, { pathname, searchParams: query }, body) {
+    if (!pathname.startsWith(`${state.home}/api/v4/`))
+      return [404, "<html>Not found</html>", { "content-type": "text/html" }];
     const token = headers["private-token"];
     const person = people[token] ?? {};
     if (token && !person.role) return [401, { message: "401 Unauthorized" }];
     if (method !== "GET" && person.scope === "read_api") return insufficientScope;
-    if (pathname === "/api/v4/groups/my-group/variables") {
+    if (pathname.endsWith("/v4/groups/my-group/variables")) {
       return person.role === "owner" ? page(state.groupVariables.map(show), query) : forbidden;
     }
-    const [, id, path] = /^\/api\/v4\/projects\/([^/]+)(.*)$/.exec(pathname) ?? [];
-    if (!id) return [404, "<html>Not found</html>", { "content-type": "text/html" }];
+    const [, id, path] = /\/api\/v4\/projects\/([^/]+)(.*)$/.exec(pathname) ?? [];
     if (!person.role || !["42", "my-group%2Fsite"].includes(id)) return [404, { message: "404 Project Not Found" }];
     const route = `${method} ${path}`;
     if (route === "GET ") return [200, describeProject(person)];

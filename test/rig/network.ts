@@ -9,7 +9,7 @@ import { makeKey } from "./sshd.ts";
 
 const addresses = { "vps.example.com": "127.0.0.2", "vps2.example.com": "127.0.0.3" };
 const hosts = `127.0.0.1 localhost
-127.0.0.2 vps.example.com example.com mr-12.preview.example.com
+127.0.0.2 vps.example.com example.com
 127.0.0.3 vps2.example.com
 127.0.0.9 gitlab.example.com
 `;

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { nginxPreviewBlock } from "../../src/base/preview-blocks.ts";
 import { workflowRules } from "../../src/base/previews.ts";
 import { cannotRunImages } from "../rig/image.ts";
 import { at, decode, useNetwork } from "./rig.ts";
@@ -89,6 +90,10 @@ describe.skipIf(cannotRunImages)("setup on GitLab (needs root)", () => {
     expect(rig.project.variables.slice(0, -2)).toEqual(theirs);
     expect(await rig.publish("staging", at("stage"), 1, "--stream", "staging")).toMatchObject({ outcome: "accepted" });
 
+    expect(await rig.setup(["--target", at("stage"), "--stream", "qa"])).toMatchObject({
+      outcome: "refused",
+      message: expect.stringMatching(/stream "staging".*Setup changed nothing/s),
+    });
     const otherRoot = await rig.setup(["--target", "stage@vps.example.com:/srv/other", "--stream", "staging"]);
     expect(otherRoot).toMatchObject({ outcome: "refused", message: expect.stringContaining("another --stream") });
   });
@@ -96,7 +101,7 @@ describe.skipIf(cannotRunImages)("setup on GitLab (needs root)", () => {
   test("a second server gets the same key, and its host key joins the first's", async () => {
     const second = await rig.network.rent("vps2.example.com");
     const targets = [at("pair"), at("pair", "vps2.example.com")];
-    await rig.setup(["--target", at("other"), "--stream", "staging"]);
+    rig.project.variables.push(...names.map((name) => handMade(name, "staging")));
     await rig.setup(["--target", targets[0]]);
     const [key, first] = [rig.project.find("PAWL_SSH_KEY", "production").value, await rig.snapshot()];
 
@@ -128,13 +133,8 @@ describe.skipIf(cannotRunImages)("setup on GitLab (needs root)", () => {
       expect(rig.project.find(name, "review/*")).toMatchObject({ masked: true, protected: false });
     expect((await rig.vps("id -nG review; stat -c %G /srv/review")).stdout).toBe("review\nreview");
 
-    const serve = "apt-get install -y nginx && cat > /etc/nginx/conf.d/previews.conf && service nginx restart";
-    await rig.vps(serve, { input: result.blocks[0].text });
-    const publish = ["publish", "dist", "--pipeline-id", 7, "--preview", "mr-12", ...previews.slice(1), "--target"];
-    expect(await rig.asJob("review/*", [...publish, at("review")])).toMatchObject({
-      outcome: "accepted",
-      check: "live",
-    });
+    expect(result.blocks[0].text).toBe(nginxPreviewBlock("preview.example.com", "/srv/review", false));
+    expect(await rig.publish("review/*", at("review"), 7, "--preview", "mr-12")).toMatchObject({ outcome: "accepted" });
     expect(await rig.publish("review/*", "review@vps.example.com:/srv/main", 8)).toMatchObject({ outcome: "refused" });
     expect(await rig.setup([...previews, "--target", at("review")])).toMatchObject({ outcome: "done", steps: [] });
     const site = await rig.setup(["--target", "review@vps.example.com:/srv/shop", "--stream", "shop"]);

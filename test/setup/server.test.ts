@@ -146,7 +146,10 @@ describe.skipIf(cannotRunImages)("setup on a server (needs root)", () => {
     await configureSshd("AllowUsers root locked new\nUsePAM no");
     expect(await rig.setup(["--target", at("locked")])).toMatchObject({ outcome: "done" });
     expect((await rig.vps("wc -l < /home/locked/.ssh/authorized_keys")).stdout).toBe("1");
-    expect(await rig.setup(["--target", at("new"), "--stream", "new"])).toMatchObject({ outcome: "done" });
+    expect(await rig.setup(["--target", "new@vps.example.com:~/site", "--stream", "new"])).toMatchObject({
+      outcome: "done",
+    });
+    await rig.vps("runuser -u www-data -- ls /home/new/site/releases");
   });
 
   test("it resolves an alias with a port and a jump host, as a job needs them", async () => {
@@ -178,7 +181,6 @@ describe.skipIf(cannotRunImages)("setup on a server (needs root)", () => {
       useradd -m -s /bin/bash sly && runuser -l sly -c 'ln -s /var/empty site && mkdir .ssh && ln -s /etc/shadow .ssh/authorized_keys'`);
     const before = await rig.snapshot();
     for (const [target, outcome, words] of [
-      ["plain@vps.example.com:/var/www/site", "refused", '"/var/www/site" is a link'],
       ["plain@vps.example.com:/var/www/site/below", "refused", '"/var/www/site" is a link'],
       ["plain@vps.example.com:/var/html", "refused", "--adopt"],
       ["www-data@vps.example.com:/srv/www", "refused", "nologin"],
@@ -196,5 +198,15 @@ describe.skipIf(cannotRunImages)("setup on a server (needs root)", () => {
     expect(await stat("/mnt/disk/site")).toBe("plain:www-data 755");
     const open = await rig.setup(["--target", "plain@vps.example.com:/var/www/new", "--stream", "open"]);
     expect(open).toMatchObject({ outcome: "done", message: expect.stringContaining('can change "/var/www"') });
+  });
+
+  test("it gives nothing away if the new directory is swapped for a link", async () => {
+    const swapping =
+      '#!/bin/sh\nif [ "$2" = swapped ]; then ln -s /var/bait swapped; else exec /usr/bin/mkdir "$@"; fi\n';
+    await rig.vps("mkdir /var/bait && install /dev/stdin /usr/local/bin/mkdir", { input: swapping });
+    onTestFinished(() => rig.vps("rm /usr/local/bin/mkdir"));
+    const result = await rig.setup(["--target", at("swapped")]);
+    expect(result).toMatchObject({ outcome: "failed", message: expect.stringContaining("has become a link") });
+    expect(await stat("/var/bait")).toBe("root:root 755");
   });
 });

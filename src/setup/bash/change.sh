@@ -12,8 +12,12 @@ make_root() {
   make_and_enter "$root"
   entry=$(first_entry .) || exit
   [[ -O . && -z $entry ]] || die "$root is no longer an empty directory of root's."
-  chmod 755 . && chown -- "$user:" .
+  chmod 755 . && chown -- "$user:$(id -g -- "$user")" .
 }
+
+open_home() { as_user "$1" let_others_pass; }
+
+let_others_pass() { chmod o+x .; }
 
 make_root_in_home() { as_user "$1" make_directory "$2"; }
 

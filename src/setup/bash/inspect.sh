@@ -63,6 +63,7 @@ describe_parents() {
 inspect_user() {
   local user=$1 root=$2
   fact authorized_keys as_user "$user" read_authorized_keys || exit
+  fact binding as_user "$user" read_binding "$root" || exit
   fact roots as_user "$user" list_own_roots "${root%/*}" || exit
 }
 
@@ -75,6 +76,8 @@ read_authorized_keys() {
   fi
   head -c 4194304 $file
 }
+
+read_binding() { [[ ! -f $1/.pawl/binding ]] || head -c 4096 -- "$1/.pawl/binding"; }
 
 # Searching the whole disk could take minutes, so this looks where sites are kept.
 list_own_roots() {

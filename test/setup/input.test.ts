@@ -1,0 +1,64 @@
+import { expect, test } from "vitest";
+import { findProject } from "../../src/gitlab/project.ts";
+import { resolveAddress } from "../../src/setup/address.ts";
+import { mergeHostLines } from "../../src/setup/host-keys.ts";
+import { webBlockFor } from "../../src/setup/instructions.ts";
+import { startGitlabApi } from "../rig/gitlab-api.ts";
+import { TOKEN } from "../rig/gitlab-project-api.ts";
+import { pawl } from "../rig/pawl.ts";
+
+// Nothing listens there, so a check that came too late would end as `failed`.
+const target = ["--target", "ssh://deploy@127.0.0.1:1/srv/site"];
+const url = ["--url", "https://example.com"];
+const previews = ["--previews", "--url", "https://$PAWL_PREVIEW.example.com"];
+
+test.each([
+  ["--url is missing", target],
+  ["a local path", ["--target", "/srv/site", ...url]],
+  ["Name an ordinary user", ["--target", "ssh://root@127.0.0.1:1/srv/site", ...url]],
+  ["the same user and server", [...target, "--target", "ssh://deploy@127.0.0.1:1/srv/other", ...url]],
+  ["names the GitLab environment", [...target, ...url, "--stream", "prod*"]],
+  ["names no project", [...target, ...url, "--gitlab", "http://127.0.0.1:1/my-group"]],
+  ["single quotes", [...target, "--previews", "--url", "https://.preview.example.com"]],
+  ["needs the project", [...target, ...previews]],
+  ["Copy the token again", [...target, ...url, "--gitlab", "http://127.0.0.1:1/a/b"], { GITLAB_TOKEN: "glpat secret" }],
+])("before any login, setup says: %s", async (words, flags, env) => {
+  const result = await pawl(["setup", ...flags], { env });
+  expect(result).toMatchObject({ outcome: "invalid", message: expect.stringContaining(words) });
+  expect(result.stderr).not.toContain("secret");
+});
+
+test("a project is found by any of its addresses, on a GitLab below a path too", async () => {
+  const { origin, project } = await startGitlabApi();
+  for (const home of ["", "/tools/gitlab"]) {
+    project.home = home;
+    for (const end of ["", "/", ".git", "/-/pipelines?page=2"]) {
+      const found = await findProject(`${origin}${home}/my-group/site${end}`, TOKEN);
+      expect(found.binding).toBe("gitlab.example.com/42");
+    }
+    await expect(findProject(`${origin}${home}/my-group/sub/none`, TOKEN)).rejects.toMatchObject({
+      reason: "404 Project Not Found",
+    });
+  }
+});
+
+test("a jump host may be an address", async () => {
+  const { jump } = await resolveAddress({ name: "127.0.0.2" }, "hop@127.0.0.3:2222");
+  expect(jump).toMatchObject({ user: "hop", name: "127.0.0.3", port: 2222 });
+});
+
+test("a server that was installed anew loses its old host key, and the others keep theirs", () => {
+  const old = ["a ssh-ed25519 AAAAold", "[a]:2222 ssh-ed25519 AAAAport", "b ssh-ed25519 AAAAsame comment"];
+  expect(mergeHostLines(old, ["a ssh-ed25519 AAAAnew", "b ssh-ed25519 AAAAsame"])).toEqual([
+    ...old.slice(1),
+    "a ssh-ed25519 AAAAnew",
+  ]);
+});
+
+test.each([
+  [["caddy"], "https://example.com", /^example.com \{/],
+  [["caddy"], "http://example.com:8080", /^http:\/\/example.com:8080 \{/],
+  [["caddy", "nginx"], "http://example.com:8080", /listen 8080;\s+server_name example.com;/],
+])("a server with %s gets its block for %s", (programs, address, start) => {
+  expect(webBlockFor({ programs, root: "/srv/site" }, { site: { base: new URL(address) } }).text).toMatch(start);
+});
