@@ -28,7 +28,7 @@ export function previewUrl(url: string, name: string): string {
   const isAddress = /^(localhost|[\d.]+|\[.*\])$/.test(URL.parse(own)?.hostname ?? "");
   if (isAddress || own.toLowerCase().includes(name)) return own;
   throw invalid(
-    `--url has no place for the preview's name, ${name}.\nWrite it like https://$PAWL_PREVIEW.preview.example.com. ${quoteIt}`,
+    `--url has no place for the preview's name, ${name}.\nWrite it like https://$PAWL_PREVIEW.preview.example.net. ${quoteIt}`,
   );
 }
 
@@ -39,6 +39,6 @@ export function previewDomain(url: string): string {
   )?.[1];
   if (domain) return domain;
   throw invalid(
-    `--url must have the preview's name as the first part of its host.\nWrite it like https://$PAWL_PREVIEW.preview.example.com. ${quoteIt}`,
+    `--url must have the preview's name as the first part of its host.\nWrite it like https://$PAWL_PREVIEW.preview.example.net. ${quoteIt}`,
   );
 }

@@ -18,8 +18,7 @@ async function setUpPreview(struck, other) {
   const [preview, neighbour] = ["mr-1", "neighbour"].map(root.preview);
   await neighbour.publish(100, build(100));
   if (struck === "remove") await preview.publish(101, build(101));
-  const site = { root: root.root, live: preview.live };
-  const rewind = snapshot(site);
+  const rewind = snapshot(root);
   const command = struck === "publish" ? ["publish", root.build(build(102))] : ["remove"];
   const input = await record(root, [...command, "--preview", "mr-1", "--pipeline-id", 102]);
   const goal = preview.live();
@@ -47,7 +46,7 @@ async function setUpPreview(struck, other) {
     if (proved.has(shape)) return state;
     proved.add(shape);
     if (state !== "settled") {
-      const again = snapshot(site);
+      const again = snapshot(root);
       await expectToWork[other](103);
       again();
     }
@@ -55,7 +54,7 @@ async function setUpPreview(struck, other) {
     expect(treeOf(neighbour)).toEqual(build(100));
     return state;
   };
-  return { site, input, goal, rewind, expectRecoverable };
+  return { site: { root: preview.path(), live: preview.live }, input, goal, rewind, expectRecoverable };
 }
 
 /** What the next job's decisions depend on, without what differs from run to run. */
