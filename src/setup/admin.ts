@@ -28,10 +28,12 @@ export type RawFacts = Record<string, string | undefined>;
 
 const script: string = SETUP_SCRIPT;
 // Reads all of the script before it runs any. Quoted, it means the same to every login shell.
-const bootstrap: string = `bash --norc -c 'LC_ALL=C; read -r n && read -r -N "$n" s && eval "$s"'`;
+const bootstrap: string = `bash --norc -c 'LC_ALL=C; while read -r n && [ -z "$n" ]; do :; done; read -r -N "$n" s && eval "$s"'`;
 // With -k, sudo always asks or never does, so the password's line cannot reach anything else.
 const quietSudo: string = "sudo -k -n ";
 const askingSudo: string = "sudo -k -S -p '' ";
+// sudo-rs 0.2.5 reads a whole buffer for the password, and drops the rest. The bootstrap skips what it leaves of these.
+const padding: string = "\n".repeat(16_384);
 
 /** Root on a server, by the user's own SSH settings. One connection serves all operations, so ssh asks at most once. */
 export class Admin {
@@ -102,7 +104,8 @@ export class Admin {
 
   private inputFor(operation: Operation, args: string[]): string {
     const words = [operation, ...args].map((word: string): string => `${word}\0`);
-    return `${this.passwordLine}${Buffer.byteLength(script)}\n${script}${words.length}\n${words.join("")}`;
+    const password = this.passwordLine && this.passwordLine + padding;
+    return `${password}${Buffer.byteLength(script)}\n${script}${words.length}\n${words.join("")}`;
   }
 
   private ssh(command: string, input?: string): Promise<Finished> {

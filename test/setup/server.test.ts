@@ -131,6 +131,10 @@ describe.skipIf(cannotRunImages)("setup on a server (needs root)", () => {
     const { exitCode, all } = await rig.converse(flags, [/password for asks/, "pass word"]);
     expect(exitCode, all).toBe(0);
     expect(all).not.toContain("pass word");
+
+    await rig.vps("ln -s /usr/bin/sudo-rs /usr/local/bin/sudo");
+    const again = await rig.converse(flags, [/password for asks/, "pass word"]);
+    expect(again.all).toContain("all is up to date");
     expect(await rig.publish("production", at("two"), 1)).toMatchObject({ outcome: "accepted" });
   });
 
