@@ -8,6 +8,7 @@ import { Admin } from "../setup/admin.ts";
 import type { Commands, Context } from "../setup/context.ts";
 import { viewGitlab } from "../setup/gitlab-view.ts";
 import { initialise } from "../setup/initialise.ts";
+import { describeJumpVariable } from "../setup/instructions.ts";
 import { findKey, type Key, makeKey } from "../setup/key.ts";
 import { tryAsJob } from "../setup/login.ts";
 import { inspectMachine, type Machine, resolveDestinations } from "../setup/machine.ts";
@@ -72,6 +73,7 @@ async function setUp(machines: Machine[], context: Context): Promise<Result> {
 
   await storeVariables(storing);
   await allowOutdatedDeployments(storing);
+  for (const step of machines.flatMap((machine) => describeJumpVariable(machine, wishes) ?? [])) record.leave(step);
   return summarise(machines, findings, context);
 }
 

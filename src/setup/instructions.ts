@@ -5,7 +5,7 @@ import { quote } from "../base/text.ts";
 import { caddyBlock, nginxBlock } from "../base/web-blocks.ts";
 import { loginOf } from "./address.ts";
 import type { Machine } from "./machine.ts";
-import { environmentOf, type Wishes } from "./wishes.ts";
+import { environmentOf, scopeOf, type Wishes } from "./wishes.ts";
 
 export interface WebBlock {
   server: "nginx" | "caddy";
@@ -54,7 +54,7 @@ export function webNotes(machine: Machine, wishes: Wishes): string[] {
 export function includeFor(machines: readonly Machine[], group: string | undefined, wishes: Wishes): string {
   const { previews, url, checkPath } = wishes;
   const targets = machines.map(({ target }): string => scalar(literal(target)));
-  const jump = machines[0]?.address.jump;
+  const jump = previews ? undefined : machines[0]?.address.jump;
   const inputs = {
     target:
       targets.length === 1 ? targets[0] : targets.map((target: string): string => `\n        - ${target}`).join(""),
@@ -69,6 +69,12 @@ export function includeFor(machines: readonly Machine[], group: string | undefin
   const component = `${group ?? "$CI_PROJECT_ROOT_NAMESPACE"}/pawl/${previews ? "preview" : "publish"}@${VERSION.split(".")[0]}`;
   const include = `include:\n  - component: ${scalar(`$CI_SERVER_FQDN/${component}`)}\n    inputs:\n${rows.join("")}`;
   return previews ? `${workflowRules}\n${include}` : include;
+}
+
+/** The previews' component has no input for it. */
+export function describeJumpVariable({ address: { jump } }: Machine, wishes: Wishes): string | undefined {
+  if (!wishes.previews || !jump) return undefined;
+  return `Add the variable PAWL_JUMP, not protected, in scope ${scopeOf(wishes)}: ${loginOf(jump)}`;
 }
 
 /** GitLab expands variables in an input. */

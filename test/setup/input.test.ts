@@ -1,9 +1,12 @@
-import { expect, test } from "vitest";
+import { readFileSync } from "node:fs";
+import { expect, test, vi } from "vitest";
+import { parse, parseAllDocuments } from "yaml";
 import { findProject } from "../../src/gitlab/project.ts";
 import { resolveAddress } from "../../src/setup/address.ts";
 import { mergeHostLines } from "../../src/setup/host-keys.ts";
-import { webBlockFor } from "../../src/setup/instructions.ts";
+import { describeJumpVariable, includeFor, webBlockFor } from "../../src/setup/instructions.ts";
 import { startGitlabApi } from "../rig/gitlab-api.ts";
+import { inCheckout } from "../rig/gitlab-ci-local.ts";
 import { TOKEN } from "../rig/gitlab-project-api.ts";
 import { pawl } from "../rig/pawl.ts";
 
@@ -61,4 +64,14 @@ test.each([
   [["caddy", "nginx"], "http://example.com:8080", /listen 8080;\s+server_name example.com;/],
 ])("a server with %s gets its block for %s", (programs, address, start) => {
   expect(webBlockFor({ programs, root: "/srv/site" }, { site: { base: new URL(address) } }).text).toMatch(start);
+});
+
+test.each(["publish", "preview"])("the include names only inputs that the component %s has", (component) => {
+  vi.stubGlobal("VERSION", "2.0.0");
+  const machine = { target: "a@b:/c", address: { jump: { user: "hop", name: "gate", port: 22 } } };
+  const wishes = { previews: component === "preview", url: "https://example.com", checkPath: "up", stream: "staging" };
+  const { inputs } = parse(includeFor([machine], "my-group", wishes)).include[0];
+  const [header] = parseAllDocuments(readFileSync(inCheckout(`templates/${component}.yml`), "utf8"));
+  expect(Object.keys(header.toJS().spec.inputs)).toEqual(expect.arrayContaining(Object.keys(inputs)));
+  expect(inputs.jump ?? describeJumpVariable(machine, wishes)).toContain("hop@gate");
 });
