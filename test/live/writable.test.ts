@@ -102,3 +102,15 @@ test("a deploy user who is not in the root's group can still publish writable an
   await site.ship(1, {}, "--writable", "cache", "--shared", "data");
   await site.as.deploy("touch current/{cache,data}/file");
 });
+
+test.for([
+  ["rewrites", "echo own >own; echo compiled >cache/page; touch -d @1700000000 cache/page"],
+  ["deletes", "rm cache/page"],
+])("a built file that before-switch %s in a writable path is sent again, and only that", async ([, work]) => {
+  const site = await makeLiveSite();
+  site.hook("before-switch", `cd "$PAWL_RELEASE_DIR" && grep -x built cache/page && { ${work}; }`);
+  const ship = (id) => site.ship(id, { "cache/page": "built", "cache/same": "same" }, "--writable", "cache");
+  await ship(1);
+  const second = await ship(2);
+  expect([warningsOf(second), second.transfer.files_changed]).toEqual(["", 2]);
+});

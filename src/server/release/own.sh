@@ -68,7 +68,7 @@ record_own_files() {
   # The hook may have written within the seals' own tick, so they are not trusted.
   remove_files "$meta/directory-seal" || fail write "$meta"
   inspect_release "$release" changed || fail inspect "$release"
-  if ! found_anything && [[ ! -s $meta/own ]]; then
+  if ! found_anything && ((${#inspection_unusable[@]} == 0)) && [[ ! -s $meta/own ]]; then
     seal_directories "$meta"
     return 0
   fi
@@ -76,7 +76,7 @@ record_own_files() {
   seal_directories "$workspace_path" || fail write "$meta"
   inside "releases/$release" tree_records "$meta" >"$now" || fail inspect "$release"
   not_in placed_records "$meta" <"$now" | not_in print_files "$workspace_path/strays" >"$workspace_path/own" || fail write "$meta"
-  list_gone "$meta" "$now" >"$workspace_path/gone" || fail write "$meta"
+  list_gone "releases/$release" "$meta" "$now" >"$workspace_path/gone" || fail write "$meta"
   # Once it is live, by another job, what appears in it is the site's.
   ! was_ever_live "$release" || return 0
   [[ ! current -ef releases/$release ]] || return 0
@@ -95,9 +95,22 @@ tree_records() {
 
 hash_files_except() { list_files | filter -v -E "$1" | hash_listed; }
 
+# Below the writable paths too: the new seal hides what the hook did there, and the next release must not take it.
 list_gone() {
-  local meta=$1 now=$2 writable below
+  local tree=$1 meta=$2 now=$3
+  placed_records "$meta" | not_in print_files "$now" | not_in inside "$tree" writable_records "$meta"
+}
+
+# Of the files, only those that pawl placed.
+writable_records() {
+  local meta=$1 writable below
   read_writable writable "$meta"
+  ((${#writable[@]})) || return 0
   pattern_below below "${writable[@]}"
-  placed_records "$meta" | not_in print_files "$now" | filter -v -E "^.{66}$below"
+  compose_records hash_placed_files "$meta" "^$below"
+}
+
+hash_placed_files() {
+  local meta=$1 pattern=$2
+  list_files | filter -E "$pattern" | sorted | also_in files_of placed_records "$meta" | hash_listed
 }
