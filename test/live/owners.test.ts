@@ -70,8 +70,10 @@ test.for([
   await site.as.root(`install -d -o ${deployUid} ${disk}/releases; ${move(`${disk}/releases`)}`);
   const { release } = await site.ship(1);
   await site.as.deploy("printf invoice >current/uploads/invoice.pdf");
-  await site.shipAll(2, 3);
+  await site.ship(2, { "data/seed": "seeded" }, "--shared", "data");
+  await site.ship(3);
   await expectOutcome("rolled-back", site.rollback(3));
+  expect(await site.as.web("cat current/data/seed")).toBe("seeded");
   expect(await site.as.deploy("ls -A releases/")).not.toContain(release);
   expect(site.rescued(release)).toEqual({ "uploads/invoice.pdf": "invoice" });
 });

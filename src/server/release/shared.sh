@@ -14,6 +14,8 @@ link_shared() {
   slashes=${path//[^\/]/}
   target=../../${slashes//\//../}shared/$path
   ! is_preview || target=../../$target
+  # Where releases/ is a link, ".." does not lead back to the root.
+  [[ ! -L releases ]] || target=$root_path/shared/$path
   if is_plain_directory "$workspace_tree" "$path"; then set_aside_seed "$path"; fi
   is_vacant "./$path" || abort invalid shared-collision "$path"
   [[ -e $root_path/shared/$path ]] || make_shared_directory "$path"
