@@ -89,7 +89,7 @@ copy_listed() {
   xargs -0r -n 2000 -P 4 cp -P --parents --reflink=auto --remove-destination --no-preserve=mode --preserve=timestamps -t "$1"
 }
 
-duplicate_listed() { xargs -0r cp -P --parents --reflink=auto --preserve=mode,timestamps -t "$1"; }
+duplicate_listed() { xargs -0r cp -P --parents --reflink=auto --preserve=mode,ownership,timestamps -t "$1"; }
 
 make_listed_directories() { xargs -0r mkdir -p --; }
 

@@ -46,12 +46,13 @@ test.for(["conf/app.ini", "conf"])("a file is sent again if the deploy user cann
   await expectOutcome("done", site.run("verify"));
 });
 
-test("the copies that a later hook calls for keep their times and modes", async () => {
+test("the copies that a later hook calls for keep their times, modes and groups", async () => {
   const site = await makeLiveSite();
   for (const id of [1, 2]) await site.ship(id, { run: { executable: "#!/bin/sh" } });
   const { mtimeMs } = unchangedFile(site);
+  await site.as.deploy(`chgrp ${webUid} current/conf/app.ini`);
   site.hook("before-switch", 'find "$PAWL_RELEASE_DIR/" -type f -links +1 | grep . && exit 1; true');
   await expectOutcome("rolled-back", site.rollback(2));
-  expect(unchangedFile(site)).toMatchObject({ nlink: 1, mtimeMs });
+  expect(unchangedFile(site)).toMatchObject({ nlink: 1, mtimeMs, gid: webUid });
   await expectOutcome("done", site.run("verify"));
 });
