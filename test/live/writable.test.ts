@@ -114,3 +114,14 @@ test.for([
   const second = await ship(2);
   expect([warningsOf(second), second.transfer.files_changed]).toEqual(["", 2]);
 });
+
+test("verify passes while the site makes and removes directories in a writable path", async () => {
+  const site = await makeLiveSite();
+  await site.ship(1, {}, "--writable", "cache");
+  const busy = site.as.deploy("until [[ -e stop ]]; do mkdir -p current/cache/{1..40}/a; rm -r current/cache/*; done");
+  const outcomes = [];
+  for (let run = 0; run < 3; run++) outcomes.push((await site.run("verify")).outcome);
+  await site.as.deploy("touch stop");
+  await busy;
+  expect(outcomes).toEqual(["done", "done", "done"]);
+});

@@ -78,6 +78,8 @@ list_findings() {
   suspect_test test "$meta" "$depth"
   read_writable writable "$meta"
   pattern_below below_writable "${writable[@]}"
+  # The site may be busy in there, and what is in them matters only to a release that would take it.
+  [[ $depth == changed ]] || leave_out "${writable[@]}"
   sorted_entries | not_in entries_of own_records "$meta" | differing_from entries_of published_records "$meta" |
     filter -v -E "^[ dlmx?]$below_writable" | followed_by list_edited published_records "$meta" "${test[@]}"
 }

@@ -9,12 +9,23 @@
 
 readonly no_hash=----------------------------------------------------------------
 
+# For find: prunes the directories that leave_out was given.
+manifest_left_out=()
+
+# leave_out DIRECTORY…: no later listing of this subshell has them. find fails if a directory goes while it walks.
+leave_out() {
+  local path
+  for path; do
+    ! is_plain_directory . "$path" || manifest_left_out+=(-type d -samefile "./$path" -prune -o)
+  done
+}
+
 # list_entries PREFIX
 list_entries() {
   local p=$1 future
   printf -v future '@%(%s)T' -1
   future=@$((${future#@} + 2 * clock_tolerance))
-  walk . -mindepth 1 -type l -printf "${p}l%p//%l\0" \
+  walk . -mindepth 1 "${manifest_left_out[@]}" -type l -printf "${p}l%p//%l\0" \
     -o -type f -printf "$p %p\0" \
     \( ! -perm -100 -o -printf "${p}x%p\0" \) \
     \( ! -newermt "$future" -o -printf "${p}t%p\0" \) \
@@ -27,7 +38,7 @@ list_entries() {
 sorted_entries() { list_entries '' | sorted; }
 
 # walk_readable TEST…: leaves out the directories that list_entries marks as unreadable.
-walk_readable() { walk . -type d ! \( -readable -executable \) -prune -o "$@"; }
+walk_readable() { walk . "${manifest_left_out[@]}" -type d ! \( -readable -executable \) -prune -o "$@"; }
 
 list_files() { walk_readable -type f -readable -print0; }
 

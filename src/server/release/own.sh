@@ -6,6 +6,8 @@ unshare_inodes() {
   local release=$1 tree=$PWD/releases/$1 meta=$PWD/.pawl/meta/$1.meta shared
   has_passport "$release" || return 0
   [[ -r $tree && -x $tree ]] || return 0
+  # With a writable path it has never shared any.
+  [[ ! -s $meta/writable ]] || return 0
   shared=$(inside "$tree" walk_readable -type f -links +1 -printf . -quit) || return
   [[ $shared ]] || return 0
   announce_work assemble "$release"
