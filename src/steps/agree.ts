@@ -19,13 +19,20 @@ export interface Agreement {
 const withoutTarget: readonly unknown[] = ["no-target", "never-live"];
 const maxClaims: number = 30;
 
-/** One marker and one mtime for all servers' copies of an upload, since a load balancer sends a visitor to any. */
-export async function agreeOnUpload(surveys: readonly Answer<"survey">[], marker?: string): Promise<Twinned> {
+/**
+ * One marker and one mtime for all servers' copies of an upload, since a load balancer sends a visitor to any.
+ * A server that fails here has lost the session that made its survey, so no upload may follow.
+ */
+export async function agreeOnUpload(
+  surveys: readonly Answer<"survey">[],
+  marker?: string,
+): Promise<Twinned | { refused: AnyAnswer[] }> {
   let earliest = surveys.map(({ earliest_stamp = 0 }): number => earliest_stamp);
   for (let attempt = 0; attempt < maxClaims; attempt++) {
     // Pipelines that race would otherwise keep asking for the same second.
     const stamp = Math.max(...earliest) + randomInt(attempt * 2 + 1);
     const claims = await Fleet.of(surveys).ask("stamp", { stamp });
+    if (!claims.every(hasFollowed)) return { refused: claims };
     earliest = claims.flatMap(({ earliest_stamp }): number[] => (earliest_stamp ? [earliest_stamp] : []));
     if (earliest.length === 0) return { stamp, marker: marker ?? randomBytes(16).toString("hex") };
   }

@@ -71,6 +71,7 @@ export async function deliver<Of extends Uploading>(
     return { refused: fleet.inOrder<AnyAnswer>([...failed, ...verdicts, ...wanting]), transfer: courier.transfer };
   }
   const twinned = fleet.isMany && wanting.length > 0 ? await agreeOnUpload(wanting, verdicts[0]?.marker_token) : {};
+  if ("refused" in twinned) return { refused: fleet.inOrder([...verdicts, ...twinned.refused]) };
   const uploads = await sendEach(wanting, twinned);
 
   const pageDirectory = findFrontPage(build, webRootOf(candidate.content));
