@@ -13,5 +13,7 @@ export function approve({ pipeline, reason, ...root }: ApproveOptions): Promise<
     freeze === undefined
       ? `Pipeline ${pipeline} may publish now, even if its commit was rolled back.`
       : `Pipeline ${pipeline}, and no other, may publish now. The root stays frozen.`;
-  return carryOut(root, "approve", { pipeline, reason }, describe);
+  const isThere = ({ cause, passport }: Facts): boolean =>
+    cause === "stale-approval" && passport?.pipeline_id === pipeline;
+  return carryOut(root, "approve", { pipeline, reason }, describe, isThere);
 }

@@ -14,5 +14,10 @@ export interface ResetOptions extends RootOptions {
 export function reset({ expectGeneration, generation, reason, ...root }: ResetOptions): Promise<Result> {
   const describe = (reply: Facts): string =>
     `The generation is ${reply.generation}, for ${describeBinding(reply)}.\n${unchanged(reply)}`;
-  return carryOut(root, "reset", { expect_generation: expectGeneration, generation, reason }, describe);
+  const isThere = (reply: Facts): boolean => {
+    const { project = reply.project, stream = reply.stream } = root.binding;
+    const isBound = project === reply.project && stream === reply.stream;
+    return reply.cause === "other-generation" && reply.generation === generation && isBound;
+  };
+  return carryOut(root, "reset", { expect_generation: expectGeneration, generation, reason }, describe, isThere);
 }

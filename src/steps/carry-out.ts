@@ -1,3 +1,4 @@
+import type { AnyAnswer } from "../protocol/fleet.ts";
 import { hasFollowed } from "../protocol/position.ts";
 import type { Facts } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
@@ -5,15 +6,24 @@ import { type Result, resultOf } from "../report/result.ts";
 import { refusalOfAll, withServers } from "../report/servers.ts";
 import type { RootOptions } from "./root.ts";
 
-/** A command that is one journalled request, and moves no release. It acts on the servers that answer. */
+const leftAsItIs = { outcome: "done", cause: "unchanged", causeWord: "unchanged" } as const;
+
+/**
+ * A command that is one journalled request, and moves no release. It acts on the servers that answer.
+ * `isThere` knows a server that refuses because it has what the others are about to get, so that a retry can end well.
+ */
 export async function carryOut<Of extends keyof Decisions>(
   { connect, binding, job }: RootOptions,
   command: Of,
   fields: Decisions[Of],
   describe: (reply: Facts) => string,
+  isThere: (reply: Facts) => boolean = (): boolean => false,
 ): Promise<Result> {
   const fleet = await connect();
-  const answers = await fleet.decide(command, { ...binding, ...fields });
+  const replies: AnyAnswer[] = await fleet.decide(command, { ...binding, ...fields });
+  const answers = replies.every(isThere)
+    ? replies
+    : replies.map((reply: AnyAnswer): AnyAnswer => (isThere(reply) ? { ...reply, ...leftAsItIs } : reply));
   const done =
     answers.find((answer: Facts): boolean => hasFollowed(answer) && !answer.cause) ?? answers.find(hasFollowed);
   return done ? withServers(resultOf(done, describe(done)), answers, job) : refusalOfAll(answers, job);
