@@ -4,7 +4,7 @@ import { warmUpCheck } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
 import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
-import { type Answer, type Fleet, requireDistinct } from "../protocol/fleet.ts";
+import { type Answer, type Fleet, followUp, requireDistinct } from "../protocol/fleet.ts";
 import { hasFollowed, leaderOf } from "../protocol/position.ts";
 import type { Decisions } from "../protocol/request.ts";
 import { assetMatcher } from "../release/globs.ts";
@@ -58,15 +58,26 @@ async function switchAll(fleet: Fleet, fields: Fields, options: PublishOptions):
   if ("refused" in sent) return sent;
   const answers = await renewAssets(sent.answers, { ...asking, digest: sent.digest }, content);
   if (!fleet.isMany) return { ...sent, answers };
-  if (!answers.every(hasFollowed)) return { refused: answers, transfer: sent.transfer };
-  const order = { ...fields, digest: sent.digest, release: commonRelease(answers) };
-  return { ...sent, answers: await renewAssets(await fleet.decide("publish", order), order, content) };
+  const held = await followUp(answers, "publish", unlessCutOff);
+  if (!held.every(hasFollowed)) return { refused: held, transfer: sent.transfer };
+  const order = { ...fields, digest: sent.digest, release: commonRelease(held) };
+  const switched = await followUp(held, "publish", async ({ server, kept_assets }) => ({
+    ...(await server.decide("publish", order)),
+    kept_assets,
+  }));
+  return { ...sent, answers: await renewAssets(switched, order, content) };
+}
+
+/** A quick server may have waited minutes for a slow one. */
+async function unlessCutOff(answer: Answer<"publish">): Promise<Answer<"publish">> {
+  answer.server.requireConnection();
+  return answer;
 }
 
 async function submit(fleet: Fleet, fields: Fields, options: PublishOptions): Promise<Sent> {
-  const { candidate, directory, requireHead, job } = options;
+  const { candidate, directory, requireHead } = options;
   if (directory === undefined) {
-    const answers = await fleet.decide("publish", { ...fields, not_head: requireHead && !(await isHead(job)) });
+    const answers = await fleet.decide("publish", { ...fields, not_head: await isBehind(fleet, options) });
     return { answers: requireDistinct(answers), digest: fields.digest };
   }
   if (!requireHead) return deliver(fleet, { command: "publish", fields, candidate, directory });
@@ -75,9 +86,16 @@ async function submit(fleet: Fleet, fields: Fields, options: PublishOptions): Pr
   if ("refused" in staged) return staged;
   const { answers, digest, transfer } = staged;
   if (!answers.every(hasFollowed)) return { refused: answers, transfer };
-  // A retry finishes what has begun, wherever the branch is by now.
-  const isBehind = answers.every(({ outcome }): boolean => outcome !== "already-live") && !(await isHead(job));
-  return { ...staged, answers: await fleet.decide("publish", { ...fields, digest, not_head: isBehind }) };
+  const isRetry = answers.some(({ outcome }): boolean => outcome === "already-live");
+  const request = { ...fields, digest, not_head: !isRetry && (await isBehind(fleet, options)) };
+  return { ...staged, answers: await fleet.decide("publish", request) };
+}
+
+/** Whether --require-head stops this job. A retry finishes what some servers have begun, wherever the branch is by now. */
+async function isBehind(fleet: Fleet, { candidate, requireHead, job }: PublishOptions): Promise<boolean> {
+  if (!requireHead || (await isHead(job))) return false;
+  const now = fleet.isMany ? await fleet.ask("look", {}) : [];
+  return !now.some(({ passport }): boolean => passport?.pipeline_id === candidate.origin.pipeline_id);
 }
 
 function commonRelease(answers: readonly Answer<"publish">[]): string | undefined {
@@ -96,9 +114,11 @@ async function dryRun(fleet: Fleet, fields: Fields, options: PublishOptions): Pr
     digest: build?.digest ?? candidate.digest,
     dry_run: true,
     unsent: build !== undefined,
-    not_head: options.requireHead && !(await isHead(job)),
+    not_head: await isBehind(fleet, options),
+    identify: fleet.isMany,
   });
-  if (!answers.every(hasFollowed)) return refusalOfAll(answers, job);
+  if (!requireDistinct(answers).every(hasFollowed)) return refusalOfAll(answers, job);
+  commonRelease(answers);
   for (const { front_page } of answers) if (build) checkFrontPage(build, front_page, candidate.content);
   const speaker = speakerOf(answers) ?? leaderOf(answers);
   warnOfRolledBackCommit(speaker);

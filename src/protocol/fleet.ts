@@ -51,14 +51,18 @@ export class Fleet {
     return this.each(command, (server: Server) => server.decide(command, fields));
   }
 
-  each<Of extends Kind>(
-    command: Of,
-    act: (server: Server, index: number) => Promise<Reply<Of>>,
-  ): Promise<Answer<Of>[]> {
-    return Promise.all(
-      this.servers.map((server: Server, index: number) => answerOf(server, command, () => act(server, index))),
-    );
+  each<Of extends Kind>(command: Of, act: (server: Server) => Promise<Reply<Of>>): Promise<Answer<Of>[]> {
+    return Promise.all(this.servers.map((server: Server) => answerOf(server, command, () => act(server))));
   }
+}
+
+/** Each server's next reply, which depends on its last answer. */
+export function followUp<Last extends Source, Of extends Kind>(
+  answers: readonly Last[],
+  command: Of,
+  act: (answer: Last) => Promise<Reply<Of>>,
+): Promise<Answer<Of>[]> {
+  return Promise.all(answers.map((answer: Last) => answerOf(answer.server, command, () => act(answer))));
 }
 
 /** Only a server can tell that two names, such as an alias and an address, lead to one root. */

@@ -43,6 +43,7 @@ interface Exchange<Of extends Kind> {
 }
 
 const retryDelays: readonly number[] = [500, 1500];
+const safeToRetry: string = "The site did not change. It is safe to try again.";
 
 /** One root on one machine. It connects when first asked, and all that is logged about it goes through it. */
 export class Server {
@@ -108,10 +109,17 @@ export class Server {
     } catch (error) {
       if (!(error instanceof SessionEnded)) throw error;
       const loss = `The connection was lost${whole ? "" : " during the upload"}.${lastWords(error.ending)}`;
-      if (!whole) throw new OutcomeError("failed", `${loss}\nThe site did not change. It is safe to try again.`);
+      if (!whole) throw new OutcomeError("failed", `${loss}\n${safeToRetry}`);
       this.log.warn(`${loss}\nReconnecting to learn the outcome.`, { event: "reply-lost", op });
       return this.resolve(request);
     }
+  }
+
+  /** Throws if the connection has ended since the last reply. */
+  requireConnection(): void {
+    if (!this.session?.over) return;
+    const message = `The connection was lost while it waited for the other servers.\n${safeToRetry}`;
+    throw new OutcomeError("failed", message, "connection");
   }
 
   async close(): Promise<void> {
@@ -130,7 +138,7 @@ export class Server {
       return await this.exchange({ request, wire: encodeRequest(request), upload });
     } catch (error) {
       if (!(error instanceof SessionEnded)) throw error;
-      const message = `The connection was lost.${lastWords(error.ending)}\nThe site did not change. It is safe to try again.`;
+      const message = `The connection was lost.${lastWords(error.ending)}\n${safeToRetry}`;
       throw new OutcomeError("failed", message, "connection");
     }
   }

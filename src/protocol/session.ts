@@ -27,6 +27,7 @@ const processOptions = { buffer: false, reject: false, extendEnv: false, forceKi
 /** One run of the server script, through ssh or on this machine. */
 export class Session {
   bytesSent: number = 0;
+  over: boolean = false;
   /** Whether the server runs another script than the one that was sent, as a restricted key can. */
   hasOtherScript: boolean = false;
   private readonly token: string = randomBytes(16).toString("hex");
@@ -44,7 +45,6 @@ export class Session {
   private greeted: boolean = false;
   private authenticated: boolean = false;
   private stderr: string = "";
-  private over: boolean = false;
 
   constructor(
     private readonly route: Route,

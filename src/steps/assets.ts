@@ -1,7 +1,7 @@
-import { type Answer, Fleet } from "../protocol/fleet.ts";
+import { type Answer, followUp } from "../protocol/fleet.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
-import type { Server, Upload } from "../protocol/server.ts";
+import type { Upload } from "../protocol/server.ts";
 import { type AssetOptions, assetMatcher } from "../release/globs.ts";
 import type { Tree } from "../release/walk.ts";
 
@@ -41,11 +41,11 @@ export function renewAssets(
   fields: Decisions["publish"],
   options: AssetOptions,
 ): Promise<Answer<"publish">[]> {
-  return Fleet.of(answers).each("publish", async (server: Server, index: number): Promise<Reply<"publish">> => {
-    let reply = answers[index] as Reply<"publish">;
+  return followUp(answers, "publish", async (answer: Answer<"publish">): Promise<Reply<"publish">> => {
+    let reply: Reply<"publish"> = answer;
     for (let attempt = 0; reply.cause === "assets-outdated" && attempt < maxAttempts; attempt++) {
       const assets = pickAssets(reply, options);
-      reply = await server.decide("publish", { ...fields, ...assets.fields }, assets.list);
+      reply = await answer.server.decide("publish", { ...fields, ...assets.fields }, assets.list);
     }
     return reply;
   });

@@ -1,4 +1,4 @@
-import { type Answer, type AnyAnswer, Fleet, requireDistinct } from "../protocol/fleet.ts";
+import { type Answer, type AnyAnswer, type Fleet, followUp, requireDistinct } from "../protocol/fleet.ts";
 import { hasFollowed } from "../protocol/position.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { Decisions, Questions, Twinned } from "../protocol/request.ts";
@@ -55,9 +55,7 @@ export async function deliver<Of extends Uploading>(
   await signatures.signUntil(surveying);
   const surveys = await surveying;
   const sendEach = (some: readonly Answer<"survey">[], twinned: Twinned): Promise<Answer<Of>[]> =>
-    Fleet.of(some).each(command, (server: Server, index: number) =>
-      courier.send(server, some[index] as Survey, twinned),
-    );
+    followUp(some, command, (survey: Answer<"survey">) => courier.send(survey.server, survey, twinned));
 
   const wanting = surveys.filter(hasFollowed);
   for (const { front_page } of wanting) checkFrontPage(build, front_page, candidate.content);

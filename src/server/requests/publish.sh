@@ -4,6 +4,7 @@
 serve_stage() {
   take_upload || return 0
   settle admit_stage
+  ! outcome_is already-live || send_marker_token
 }
 
 serve_publish() {
