@@ -1,5 +1,7 @@
 import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
+import type { Answer } from "../protocol/fleet.ts";
+import { leaderOf } from "../protocol/position.ts";
 import type { RecoveryMode } from "../protocol/request.ts";
 import { unchanged } from "../report/phrases.ts";
 import { type Result, resultOf } from "../report/result.ts";
@@ -21,12 +23,24 @@ export async function recover(options: RecoverOptions): Promise<Result> {
   const answers = await fleet.decide("recover", fields);
   const speaker = speakerOf(answers);
   if (!speaker) return refusalOfAll(answers, job);
-  if (speaker.cause === "unchanged") {
-    return withServers(resultOf(speaker, `The root was settled already. ${unchanged(speaker)}`), answers, job);
-  }
-  const headline = `The root is settled at generation ${speaker.generation}, and ${speaker.release ?? "no release"} is live.`;
+  const result =
+    speaker.cause === "unchanged"
+      ? resultOf(speaker, `The root was settled already. ${unchanged(speaker)}`)
+      : await checkRecovered(answers, speaker, options);
+  return unlessApart(withServers(result, answers, job), answers, job);
+}
+
+async function checkRecovered(
+  answers: readonly Answer<"recover">[],
+  speaker: Answer<"recover">,
+  { site, job }: RecoverOptions,
+): Promise<Result> {
+  const { server, generation, release = "no release" } = speaker;
+  const where = answers.length > 1 ? ` on ${server.name}` : "";
+  const headline = `The root is settled at generation ${generation}, and ${release} is live${where}.`;
   const recovered = answers.filter(({ cause }): boolean => cause !== "unchanged");
   const { result, facts } = await checkSwitch(recovered, speaker, site, headline);
-  await recordDeployment(job, facts);
-  return unlessApart(withServers(result, answers, job), answers, job);
+  // A server that needed no recovery may have taken a later decision.
+  await recordDeployment(job, leaderOf([facts, ...answers.filter(({ cause }): boolean => cause === "unchanged")]));
+  return result;
 }

@@ -19,6 +19,11 @@ export function leaderOf<Each extends Facts>(answers: readonly Each[]): Each {
   );
 }
 
+/** Whether its position means anything: an unsettled root's is in doubt, and another project's counts other pipelines. */
+export function hasPosition({ state, cause }: Facts): boolean {
+  return state === "settled" && cause !== "binding";
+}
+
 export function hasFollowed({ outcome }: Facts): boolean {
   return outcomes[outcome].exitCode === 0;
 }

@@ -121,7 +121,7 @@ export type Requests = Decisions & Questions;
 export type Kind = keyof Requests;
 
 /** A request of any kind as it was sent, for the messages that speak of it. */
-export interface Sent extends Binding, Partial<Pick<RollbackFields, "expect" | "to" | "dry_run">> {
+export interface Sent extends Binding, Partial<Pick<RollbackFields, "expect" | "to" | "automatic" | "dry_run">> {
   command: Kind;
   lock_timeout: number;
   hook_timeout: number;

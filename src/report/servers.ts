@@ -3,7 +3,8 @@ import { type Outcome, outcomes } from "../base/outcome.ts";
 import { lines, plural } from "../base/text.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { AnyAnswer } from "../protocol/fleet.ts";
-import { hasFollowed, isSameRelease, isSuperseded, leaderOf } from "../protocol/position.ts";
+import { hasFollowed, hasPosition, isSameRelease, isSuperseded, leaderOf } from "../protocol/position.ts";
+import type { Sent } from "../protocol/request.ts";
 import { rejection } from "./rejection.ts";
 import type { Result, ServerRow } from "./result.ts";
 
@@ -36,13 +37,21 @@ export function withServers(result: Result, answers: readonly AnyAnswer[], job: 
   const others = answers.filter((answer: AnyAnswer): boolean => !hasFollowed(answer) && !isSuperseded(answer));
   if (others.length === 0) return { ...result, servers };
   const isKnown = others.some(({ outcome }: AnyAnswer): boolean => outcome !== "unknown");
+  const { request } = leaderOf(followers);
+  const share = `Only ${followers.length} of ${plural(answers.length, "server")}`;
   const headline = isKnown
-    ? `Only ${followers.length} of ${plural(answers.length, "server")} followed this decision.`
+    ? `${share} ${request.dry_run ? "would follow" : "followed"} this decision.`
     : mayHaveChanged;
   const accounts = [...followers.map((answer: AnyAnswer): Account => ({ answer, result })), ...accountsOf(others, job)];
-  const canRetry = others.some(({ cause }: AnyAnswer): boolean => cause !== "lacks-release");
-  const message = lines(headline, byServer(accounts), canRetry && "Mend that and retry, which brings them together.");
+  const canMend = !request.dry_run && others.some(({ cause }: AnyAnswer): boolean => cause !== "lacks-release");
+  const message = lines(headline, byServer(accounts), canMend && howToFinish(request, job));
   return { ...result, outcome: isKnown ? "partial" : "unknown", message, servers };
+}
+
+/** A retry of the publish that rolled itself back would be stale. */
+function howToFinish({ automatic, expect }: Sent, { environment }: Job): string {
+  const undo = environment ? `${environment}:undo-this-release` : `pawl rollback --expect ${expect} --reason "…"`;
+  return `Mend that and ${automatic ? `run ${undo}` : "retry"}, which brings them together.`;
 }
 
 /** For a command that only looks. Each server has its own account, and the gravest gives the outcome. */
@@ -74,22 +83,22 @@ export function unlessApart(result: Result, answers: readonly AnyAnswer[], job: 
 }
 
 function describeDifference(answers: readonly AnyAnswer[], job: Job): string | undefined {
-  const { live, passport } = leaderOf(answers);
-  if (!areApart(answers) || !live) return undefined;
+  const placed = answers.filter(hasPosition);
+  if (placed.length === 0) return undefined;
+  const { live, passport } = leaderOf(placed);
+  if (!live || placed.every((answer: AnyAnswer): boolean => isSameRelease(answer.live, live))) return undefined;
   const how =
     job.environment && passport
       ? `run ${job.environment}:return-to-this-release in pipeline ${passport.pipeline_id}`
       : `run pawl rollback --expect current --to ${live} --reason "…"`;
-  return `The servers are not on one release, and the latest decision was for ${live}. To bring them together, ${how}.`;
+  return lines(
+    `The servers are not on one release, and the latest decision was for ${live}. To bring them together, ${how}.`,
+    "A server that lacks that release catches up at the next publish.",
+  );
 }
 
 const mayHaveChanged: string =
   "The site may have changed on some servers. Run pawl status to see; a retry is safe too.";
-
-function areApart(answers: readonly AnyAnswer[]): boolean {
-  const { live } = leaderOf(answers);
-  return answers.some((answer: AnyAnswer): boolean => !answer.fatal && !isSameRelease(answer.live, live));
-}
 
 function accountsOf(answers: readonly AnyAnswer[], job: Job): Account[] {
   return answers.map((answer: AnyAnswer): Account => ({ answer, result: rejection(answer, job) }));

@@ -1,7 +1,7 @@
 // What several servers must agree on before any of them acts.
 import { randomBytes, randomInt } from "node:crypto";
 import { type Answer, type AnyAnswer, Fleet } from "../protocol/fleet.ts";
-import { comparePositions, hasFollowed, isSameRelease, leaderOf } from "../protocol/position.ts";
+import { comparePositions, hasFollowed, hasPosition, isSameRelease, leaderOf } from "../protocol/position.ts";
 import type { Following, RollbackFields, Twinned } from "../protocol/request.ts";
 
 type Proposal = Answer<"propose">;
@@ -42,9 +42,9 @@ export async function agreeOnUpload(
 /** The leader's release and next position, for a rollback. */
 export async function agreeOnRollback(fleet: Fleet, fields: RollbackFields): Promise<Agreement> {
   if (!fleet.isMany) return { absent: [] };
-  const proposals = await fleet.ask("propose", fields);
+  const proposals = await fleet.ask("propose", { ...fields, dry_run: undefined });
   const absent = proposals.filter(({ fatal }: Proposal): boolean => fatal === true);
-  const settled = proposals.filter(({ state, cause }: Proposal): boolean => state === "settled" && cause !== "binding");
+  const settled = proposals.filter(hasPosition);
   if (settled.length === 0) return { absent, refused: proposals };
   // Of two at one position, the one that can do as asked leads.
   const leader = leaderOf([...settled.filter(hasFollowed), ...settled]);
@@ -89,6 +89,6 @@ async function refuse(leader: Proposal, proposals: readonly Proposal[], fields: 
   return proposals.map((proposal: Proposal): AnyAnswer => {
     if (proposal === leader) return isRefusal ? leader : { ...leader, ...noTarget };
     // What the others would have done alone does not count.
-    return proposal.state === "settled" ? { ...proposal, outcome: "done", causeWord: undefined } : proposal;
+    return hasPosition(proposal) ? { ...proposal, outcome: "done", causeWord: undefined } : proposal;
   });
 }

@@ -22,7 +22,7 @@ interface Aftermath {
   facts: Facts | undefined;
   /** What became of the rollback. */
   account?: string;
-  /** The rollback, if it switched any server. */
+  /** The rollback, if it switched any server or may have. */
   rollback?: Result;
 }
 
@@ -55,7 +55,7 @@ async function tryRollBack(
     const hasSwitched = result.check !== undefined;
     // A refusal's own message says that the site did not change, which is not true of this job.
     const account = `The rollback gave ${result.outcome}: ${hasSwitched ? result.message : result.why}`;
-    if (result.outcome === "unknown") return { facts: undefined, account };
+    if (result.outcome === "unknown") return { facts: undefined, account, rollback: result };
     return { facts: facts.fatal ? checked.facts : facts, account, rollback: hasSwitched ? result : undefined };
   } catch (error) {
     return { facts: undefined, account: `The rollback failed: ${errorText(error)}` };

@@ -28,10 +28,20 @@ export async function makeCluster({ each = [{}, {}, {}], init = true } = {}) {
     PAWL_URL: balancer.url,
     PAWL_NO_CHECK: "",
   });
+  return finishCluster(Object.assign(cluster, { balancer }), servers, init);
+}
+
+/** The same with three local roots, for what needs no network. */
+export async function makeLocalCluster({ init = true } = {}) {
+  const servers = await Promise.all([1, 2, 3].map(() => makeSite({ init: false })));
+  const cluster = await makeSite({ init: false, env: { PAWL_TARGET: servers.map(({ root }) => root).join("\n") } });
+  return finishCluster(cluster, servers, init);
+}
+
+async function finishCluster(cluster, servers, init) {
   if (init) expect((await cluster.run("init", "--project", "test", "--generation", 0)).outcome).toBe("done");
   return Object.assign(cluster, {
     servers,
-    balancer,
     /** The pipeline that each server has live. */
     lives: () => servers.map((server) => Number.parseInt(server.live(), 10)),
   });

@@ -1,8 +1,10 @@
 import { randomBytes } from "node:crypto";
+import { existsSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, test } from "vitest";
 import { needRoot } from "../rig/namespace.ts";
 import { startPawl } from "../rig/pawl.ts";
-import { makeCluster, rowsOf } from "./cluster.ts";
+import { makeCluster, makeLocalCluster, rowsOf } from "./cluster.ts";
 
 beforeEach(({ skip }) => needRoot({ skip }));
 
@@ -59,6 +61,21 @@ test("a server that is down, full, frozen or vetoes leaves every server unchange
   expect((await cluster.publish(2)).outcome).toBe("accepted");
 });
 
+test("a server that is cut off while it waits for a slow one leaves every server unchanged", async () => {
+  const cluster = await makeCluster();
+  const [quick, slow] = cluster.servers;
+  slow.hook("before-switch", "until [[ -e $PAWL_ROOT/go ]]; do sleep 0.1; done; sleep 1");
+  quick.hook("before-switch", "touch $PAWL_ROOT/ready");
+  const publishing = cluster.publish(1);
+  await expect.poll(() => existsSync(quick.path("ready")), { timeout: 30_000 }).toBe(true);
+  await sleep(1000);
+  quick.link.cut();
+  await slow.as.deploy("touch go");
+  const result = await publishing;
+  expect([result.outcome, rowsOf(result)]).toEqual(["failed", ["failed", "done", "done"]]);
+  expect(cluster.servers.map((server) => server.live())).toEqual([undefined, undefined, undefined]);
+});
+
 test("before-switch runs once on each, and an after-switch that fails on one takes them all back", async () => {
   const cluster = await makeCluster();
   const [, odd] = cluster.servers;
@@ -79,13 +96,21 @@ test("before-switch runs once on each, and an after-switch that fails on one tak
 });
 
 test("a click on servers that have different builds of the pipeline switches none", async () => {
-  const cluster = await makeCluster();
+  const cluster = await makeLocalCluster();
   const stage = (site, page) => site.run("stage", site.build({ "index.html": page }), "--pipeline-id", 1);
   await stage(cluster, "first");
   await stage(cluster.servers[2], "second");
-  const result = await cluster.run("publish", "--pipeline-id", 1);
-  expect(result).toMatchObject({ outcome: "invalid", message: expect.stringContaining("different builds") });
+  for (const flags of [["--dry-run"], []]) {
+    const result = await cluster.run("publish", "--pipeline-id", 1, ...flags);
+    expect(result).toMatchObject({ outcome: "invalid", message: expect.stringContaining("different builds") });
+  }
   expect(cluster.servers.map((server) => server.live())).toEqual([undefined, undefined, undefined]);
+});
+
+test("a publish says how many assets it kept", async () => {
+  const cluster = await makeLocalCluster();
+  await cluster.publish(1, { "index.html": "page 1", "old.js": "" });
+  expect((await cluster.publish(2, undefined, "--keep-assets", "*.js")).stderr).toContain("Kept 1 asset ");
 });
 
 test("commands that look take the list, and say when the servers differ", async () => {

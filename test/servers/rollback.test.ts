@@ -1,6 +1,7 @@
+import { unlinkSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
 import { needRoot } from "../rig/namespace.ts";
-import { makeCluster, rowsOf } from "./cluster.ts";
+import { makeCluster, makeLocalCluster, rowsOf } from "./cluster.ts";
 
 beforeEach(({ skip }) => needRoot({ skip }));
 
@@ -29,7 +30,7 @@ test("with any one server down an undo is partial, and only its retry brings tha
 });
 
 test("a server whose link stays takes the generation, and the default target is one that none rolled back", async () => {
-  const cluster = await makeCluster();
+  const cluster = await makeLocalCluster();
   const [first, second] = cluster.servers;
   await cluster.publish(1);
   await first.publish(2);
@@ -52,7 +53,7 @@ test("a server whose link stays takes the generation, and the default target is 
 });
 
 test("servers at one position with different releases are brought together", async () => {
-  const cluster = await makeCluster();
+  const cluster = await makeLocalCluster();
   const [first, second] = cluster.servers;
   for (const id of [1, 2, 3]) await cluster.publish(id);
   await first.rollback(3);
@@ -62,10 +63,9 @@ test("servers at one position with different releases are brought together", asy
 });
 
 test("a server that was just added leads no rollback, and catches up at the next publish", async () => {
-  const cluster = await makeCluster({ init: false });
+  const cluster = await makeLocalCluster({ init: false });
   const all = cluster.env.PAWL_TARGET;
   cluster.env.PAWL_TARGET = all.split("\n").slice(1).join("\n");
-  cluster.env.PAWL_NO_CHECK = "true";
   await cluster.run("init", "--project", "test", "--generation", 0);
   for (const id of [1, 2]) await cluster.publish(id);
   cluster.env.PAWL_TARGET = all;
@@ -91,4 +91,16 @@ test("a rollback returns each server to the site that it adopted, and a freeze a
   expect([frozen.outcome, rowsOf(frozen)]).toEqual(["partial", ["failed", "done", "done"]]);
   cluster.servers[0].link.isDown = false;
   expect((await cluster.publish(3)).outcome).toBe("refused");
+});
+
+test("a dry run says what each server would do", async () => {
+  const cluster = await makeLocalCluster();
+  for (const id of [1, 2]) await cluster.publish(id);
+  const whole = await cluster.rollback(2, "--dry-run");
+  expect(whole).toMatchObject({ outcome: "rolled-back", changes: { changed: ["index.html"] } });
+  unlinkSync(cluster.servers[2].path("current"));
+  const part = await cluster.rollback(2, "--dry-run");
+  expect([part.outcome, rowsOf(part)]).toEqual(["partial", ["rolled-back", "rolled-back", "blocked"]]);
+  expect(part.message).toMatch(/^Only 2 of 3 servers would follow/);
+  expect(cluster.lives()).toEqual([2, 2, Number.NaN]);
 });
