@@ -1,5 +1,4 @@
 // Values that the build writes into the bundle.
-declare const PACKED_SERVER_SCRIPT: string;
-declare const SERVER_SCRIPT_ID: string;
+declare const SERVER_SCRIPT: { id: string; head: string; rest: string };
 declare const SETUP_SCRIPT: string;
 declare const VERSION: string;

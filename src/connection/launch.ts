@@ -35,9 +35,10 @@ export interface Launch {
   cleanUp: () => void;
 }
 
-// Reads the packed server script from stdin. Quoted, it means the same to sh, bash, zsh, fish and tcsh.
-const bootstrap: string =
-  'LC_ALL=C; read -r n && read -r -N "$n" s && s=$(echo "$s" | base64 -d | gzip -d) && eval "$s"';
+/** Reads the head of the server script from stdin. Quoted, it means the same to sh, bash, zsh, fish and tcsh. */
+function bootstrap(bytes: number): string {
+  return `LC_ALL=C; read -r && s=$(dd bs=${bytes} count=1 iflag=fullblock status=none | gzip -d) && read -r && eval "$s"`;
+}
 
 export function routeOf(targetText: string, options: RouteOptions): Route {
   if (process.platform === "win32") {
@@ -66,9 +67,9 @@ export function routeOf(targetText: string, options: RouteOptions): Route {
   };
 }
 
-export function prepareLaunch(route: Route): Launch {
-  if (route.launch) return route.launch(bootstrap);
-  if (!route.host) return { file: "bash", args: ["--norc", "-c", bootstrap], cleanUp: (): void => {} };
+export function prepareLaunch(route: Route, headBytes: number): Launch {
+  if (route.launch) return route.launch(bootstrap(headBytes));
+  if (!route.host) return { file: "bash", args: ["--norc", "-c", bootstrap(headBytes)], cleanUp: (): void => {} };
   const { path: directory, remove: cleanUp } = makePrivateDirectory();
   // Unlike -o options, a configuration file also applies to jump hosts.
   const files = {
@@ -80,8 +81,9 @@ export function prepareLaunch(route: Route): Launch {
   for (const [name, content] of Object.entries(files)) {
     if (content) writeFileSync(join(directory, name), content, { mode: 0o600 });
   }
+  const command = `bash --norc -c '${bootstrap(headBytes)}'`;
   // The files go by their bare names: ssh expands paths, and for a jump it hands that of -F to a shell unquoted.
-  return { file: "ssh", args: ["-F", "config", ...sshArguments(route, route.host)], cwd: directory, cleanUp };
+  return { file: "ssh", args: ["-F", "config", ...sshArguments(route, route.host), command], cwd: directory, cleanUp };
 }
 
 /** ssh takes the first value that it finds, so the user's own configuration cannot weaken these. */
@@ -115,7 +117,7 @@ function sshArguments({ jump }: Route, host: Host): string[] {
     ...(jump ? ["-J", jump] : []),
     ...(host.user ? ["-l", host.user] : []),
     ...(host.port ? ["-p", String(host.port)] : []),
-    ...["--", host.name, `bash --norc -c '${bootstrap}'`],
+    ...["--", host.name],
   ];
 }
 

@@ -5,7 +5,7 @@ import type { Exit } from "../connection/diagnose.ts";
 import { type Launch, prepareLaunch, type Route, withoutSecrets } from "../connection/launch.ts";
 import { logHook } from "./hook.ts";
 import { logNote } from "./notes.ts";
-import { packedScript, scriptId } from "./script.ts";
+import { framedHead, framedRest, scriptHead, scriptId } from "./script.ts";
 import { type SilenceLimits, SilenceWatch } from "./silence.ts";
 import { encodeRequest, FrameReader, type Frames, protocolVersion } from "./wire.ts";
 
@@ -40,6 +40,8 @@ export class Session {
   private readonly waiters: (() => void)[] = [];
   private readonly loginTimer: NodeJS.Timeout;
   private readonly silence: SilenceWatch;
+  /** What goes out with the first request. */
+  private opening: Buffer | undefined;
   private isInUpkeep: boolean = false;
   private upkeep: Frames | undefined;
   private greeted: boolean = false;
@@ -51,7 +53,7 @@ export class Session {
     limits: SilenceLimits,
     private readonly log: Log,
   ) {
-    this.launch = prepareLaunch(route);
+    this.launch = prepareLaunch(route, scriptHead.length);
     const { file, args, cwd, input = "" } = this.launch;
     this.child = execa(file, args, { ...processOptions, cwd, env: withoutSecrets(process.env) });
     this.loginTimer = this.watchLogin(route.timeout * 2);
@@ -64,11 +66,20 @@ export class Session {
     });
     this.ended = this.awaitEnding();
     const hello = encodeRequest({ command: "hello", protocol: protocolVersion, token: this.token, root: route.root });
-    void this.send(`${input}${packedScript.length}\n${packedScript}${hello}`);
+    this.opening = Buffer.concat([Buffer.from(input), framedHead(), Buffer.from(hello)]);
   }
 
   /** Resolves to false once the server no longer listens. */
   async send(data: Buffer | string): Promise<boolean> {
+    const { opening } = this;
+    this.opening = undefined;
+    if (opening) return this.write(Buffer.concat([opening, Buffer.from(data)]));
+    // The rest of the script follows the first request, and its greeting says whether it is wanted.
+    if (!this.greeted) await this.loggedIn();
+    return this.write(data);
+  }
+
+  private async write(data: Buffer | string): Promise<boolean> {
     if (this.over) return false;
     this.bytesSent += Buffer.byteLength(data);
     this.silence.sent();
@@ -140,6 +151,7 @@ export class Session {
 
   private receiveFrame(key: string, value: Buffer): void {
     if (key === "hello") this.greet();
+    else if (key === "incomplete") void this.write(framedRest());
     else if (key === "script") this.hasOtherScript = String(value) !== scriptId;
     else if (key === "step") this.silence.announce(String(value));
     else if (key === "hook") logHook(this.log, String(value));

@@ -31,11 +31,13 @@ export function digestOf(tree: Tree): string {
   return sum.digest("hex");
 }
 
+/** The hashes may have been cut short. */
 export function* parseManifest(manifest: Buffer): Generator<ManifestRecord> {
   const text = manifest.toString();
   for (let start = 0, end = text.indexOf("\0"); end !== -1; start = end + 1, end = text.indexOf("\0", start)) {
     const record = text.slice(start, end);
-    yield { hash: record.slice(0, 64), kind: record.charAt(65), path: record.slice(68) };
+    const space = record.indexOf(" ");
+    yield { hash: record.slice(0, space), kind: record.charAt(space + 1), path: record.slice(space + 4) };
   }
 }
 

@@ -76,10 +76,12 @@ source ./requests/doctor.sh
 
 serve_request() {
   local command=${request[command]}
+  if [[ $command != survey ]] || has op; then load_rest; fi
   clear_decision
   enter_root
   enter_requested_preview
-  observe
+  # An upload follows its survey, and is judged under the lock.
+  if ! has upload || ! has_base; then observe; fi
   require_fitting_root || return
   case $command in
     survey) serve_survey ;;
@@ -109,17 +111,23 @@ follow_reply() {
   await_probe
   if [[ ${request[command]} == survey ]]; then
     examine_base
+    load_rest
+    ! outcome_is 'done' || measure_room
   else
     is_held || unpin_releases
     keep_up
   fi
 }
 
-greet "$@"
-while read_request; do
-  serve_request
-  send_facts
-  end_reply
-  follow_reply
-done
-wait
+main() {
+  greet "$@"
+  while read_request; do
+    serve_request
+    send_facts
+    end_reply
+    follow_reply
+  done
+  wait
+}
+
+main "$@"

@@ -109,6 +109,8 @@ set_group_listed() { xargs -0r chgrp -h --reference="$1"; }
 
 copy_owner() { chown -h --reference="$1" -- "$2"; }
 
+set_time() { touch -d "@$1" -- "$2"; }
+
 set_time_listed() { xargs -0r touch -d "@$1"; }
 
 # --- Looking
@@ -135,7 +137,11 @@ size_of_trees() {
 }
 
 # Free bytes, free inodes and all inodes.
-free_space() { df -B1 --output=avail,iavail,itotal -- "$1" | tail -n 1; }
+free_space() {
+  local table
+  table=$(df -B1 --output=avail,iavail,itotal -- "$1") || return
+  printf %s "${table##*$'\n'}"
+}
 
 # Status 1 is "no match" for grep, and "not all of it" for find, du and rm. A tool that was killed still fails.
 allow_status_1() { "$@" || (($? == 1)); }
@@ -187,7 +193,11 @@ followed_by() { with_output cat -- "$@"; }
 
 # --- Hashes
 
-hash_input() { sha256sum | cut -c 1-64; }
+hash_input() {
+  local sum
+  sum=$(sha256sum) || return
+  printf %s "${sum:0:64}"
+}
 
 # Records of the named files. The names are put back, because uutils spoils those that are not UTF-8.
 hash_named() {

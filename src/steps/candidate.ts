@@ -1,7 +1,7 @@
 import { invalid } from "../base/outcome.ts";
 import { blameWorkflow } from "../base/previews.ts";
 import { quote } from "../base/text.ts";
-import type { ReleaseFields } from "../protocol/request.ts";
+import type { Decisions, Questions, ReleaseFields } from "../protocol/request.ts";
 import type { AssetOptions } from "../release/globs.ts";
 import {
   checkLayout,
@@ -72,4 +72,18 @@ export async function readBuild({ content, digest, keepDays }: Candidate, direct
   }
   checkLayout(build, content);
   return build;
+}
+
+export type Uploading = "stage" | "publish";
+
+/** A request, and the build that goes with it. */
+export interface Shipment<Of extends Uploading> {
+  command: Of;
+  fields: Decisions[Of];
+  candidate: Candidate;
+  directory: string;
+}
+
+export function surveyFields({ command, candidate }: Shipment<Uploading>): Questions["survey"] {
+  return { ...releaseFields(candidate), staging: command === "stage" };
 }

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { gunzipSync } from "node:zlib";
 import { parseManifest } from "../release/manifest.ts";
 import type { File, Tree } from "../release/walk.ts";
@@ -7,7 +6,7 @@ import type { File, Tree } from "../release/walk.ts";
 export interface Offer {
   /** The name of the release whose files may be reused. */
   base?: string;
-  /** Its manifest, gzipped. */
+  /** Its manifest, gzipped, with at least the start of each hash. */
   manifest?: Buffer;
   /** Its list of signatures. */
   blocks?: Buffer;
@@ -29,7 +28,7 @@ export interface Plan {
   reuseMarks: string;
   copies: Copy[];
   changed: File[];
-  /** The base's undamaged files that the build has replaced or dropped, by hash. Edits are patches to these. */
+  /** The base's undamaged files that the build has replaced or dropped, by the start of their hash. Edits are patches to these. */
   sources: Map<string, string>;
 }
 
@@ -42,11 +41,12 @@ export function planTransfer(tree: Tree, offer: Offer): Plan {
   const sources = new Map<string, string>();
   const marks: string[] = [];
   // Records of executable bits sort before those of content.
-  for (const { hash, kind, path } of parseManifest(manifest)) {
+  for (const { hash: sum, kind, path } of parseManifest(manifest)) {
+    const hash = startOf(sum);
     if (kind === "x") executables.add(path);
     const isUsable = kind === " " && !(unusable.size > 0 && unusable.has(`./${path}`));
     const file = isUsable ? wanted.get(path) : undefined;
-    const isReused = file?.hash === hash && file.executable === executables.has(path);
+    const isReused = file !== undefined && startOf(file.hash) === hash && file.executable === executables.has(path);
     if (isReused) wanted.delete(path);
     else if (isUsable) sources.set(hash, path);
     marks.push(isReused ? "k\0" : "-\0");
@@ -57,18 +57,22 @@ export function planTransfer(tree: Tree, offer: Offer): Plan {
   const plan: Plan = { reuseMarks: marks.join(""), copies: [], changed: [], sources };
   for (const file of wanted.values()) {
     // A link would keep the source's time, which an earlier file at this path may have had too.
-    const source = file.size > 0 ? (sources.get(file.hash) ?? duplicated.get(file.hash)) : undefined;
+    const source = file.size > 0 ? (sources.get(startOf(file.hash)) ?? duplicated.get(file.hash)) : undefined;
     if (source === undefined) plan.changed.push(file);
     else plan.copies.push({ file, source });
   }
   return plan;
 }
 
-/** A manifest that does not fit its release's name is damaged, and then everything is sent. */
-function baseManifest({ base, manifest }: Offer): Buffer {
+/** Enough to plan by: a false match fails the server's digest, and then everything is sent. */
+function startOf(hash: string): string {
+  return hash.slice(0, 12);
+}
+
+/** If it is damaged, everything is sent. */
+function baseManifest({ base, manifest = Buffer.alloc(0) }: Offer): Buffer {
   try {
-    const records = gunzipSync(manifest ?? "", { maxOutputLength: 500 * 2 ** 20 });
-    return base?.endsWith(`-${hash("sha256", records).slice(0, 8)}`) ? records : Buffer.alloc(0);
+    return base ? gunzipSync(manifest, { maxOutputLength: 500 * 2 ** 20 }) : Buffer.alloc(0);
   } catch {
     return Buffer.alloc(0);
   }

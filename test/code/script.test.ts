@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { packServerScript } from "../../scripts/server-script.ts";
 
 const top = join(import.meta.dirname, "../../src/server");
 const read = (path) => readFileSync(join(top, path), "utf8");
@@ -38,4 +39,9 @@ test("rules write nothing", () => {
 
 test("no line mixes && and ||", () => {
   expect(linesMatching(files, /&&.*\|\||\|\|.*&&/)).toEqual([]);
+});
+
+test("the head of the script fits into TCP's first window, with a request and SSH's own bytes", () => {
+  const { head } = packServerScript(join(top, "main.sh"));
+  expect(Buffer.from(head, "base64").length).toBeLessThan(14_480 - 1500);
 });

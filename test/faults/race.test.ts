@@ -1,3 +1,4 @@
+import { readlinkSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { bundle, makeSite } from "../rig/pawl.ts";
@@ -56,7 +57,7 @@ test.for(Object.keys(unluckyOrders))("the order holds with the %s, and not witho
   expectInOrder(guarded, 102);
   await unluckyOrders[guard](bundleWithout(guard), unguarded);
   expect(() => expectInOrder(unguarded, 102)).toThrow();
-  expect(unguarded.page()).toBe("page 101");
+  expect(readlinkSync(unguarded.path("current"))).toMatch(/^releases\/101-/);
 });
 
 test("of two builds that race under one number, exactly one is accepted", async () => {

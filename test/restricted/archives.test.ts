@@ -154,7 +154,7 @@ test("a plan can take nothing but the base's own files", async () => {
 
 test("a file that is shared with an earlier release is never written or touched", async () => {
   const { expectRefusals } = await arrange();
-  await expectRefusals(/^archive$/, { "kept and sent": { plan: [file("keep", "k\0")], claims: [oldPage] } });
+  await expectRefusals(/^base-altered$/, { "kept and sent": { plan: [file("keep", "k\0")], claims: [oldPage] } });
 });
 
 test("the server computes the digest itself", async () => {

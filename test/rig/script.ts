@@ -3,7 +3,7 @@ import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
+import { gunzipSync, gzipSync } from "node:zlib";
 import { execa } from "execa";
 import { expect } from "vitest";
 import { encodeRequest, FrameReader, protocolVersion } from "../../src/protocol/wire.ts";
@@ -60,7 +60,11 @@ export async function record(site, args, { mayFail = false } = {}) {
   const result = await pawl(args, { env: { ...site.env, PATH: `${dir}:${process.env.PATH}` } });
   if (!mayFail) expect(result.exitCode, result.message).toBe(0);
   const sent = readFileSync(join(dir, "input"));
-  return sent.subarray(sent.indexOf("\n") + 1 + Number.parseInt(sent, 10));
+  // Without the script's head, and its rest, which follows the greeting and the first request.
+  const start = sent.indexOf("command=hello");
+  const restAt = sent.indexOf("\0\0", sent.indexOf("\0\0", start) + 2) + 2;
+  const restEnd = sent.indexOf("\n", restAt) + 1 + Number.parseInt(sent.subarray(restAt, restAt + 9), 10);
+  return Buffer.concat([sent.subarray(start, restAt), sent.subarray(restEnd)]);
 }
 
 const mutations = {
@@ -73,10 +77,12 @@ const mutations = {
 export function bundleWithout(guard) {
   const [text, replacement] = mutations[guard];
   expect(script.includes(text), `the script has ${text}`).toBe(true);
-  const packed = gzipSync(script.replace(text, () => replacement)).toString("base64");
+  const mutate = (part) => gzipSync(String(gunzipSync(Buffer.from(part, "base64"))).replace(text, () => replacement));
   const source = readFileSync(bundle, "utf8");
-  const mutant = source.replace(/H4sI[\w+/=]{10000,}/, packed);
-  expect(mutant === source, "the bundle has the script").toBe(false);
+  // The bytecode, on the second of the two lines, holds the script too.
+  const mutant = source
+    .replace(/^\/\/>[\w+/=]+$/m, "//>")
+    .replace(/(?<=")H4sI[\w+/=]{10000,}/g, (part) => mutate(part).toString("base64"));
   const path = join(scratch(), "mutant.cjs");
   writeFileSync(path, mutant);
   return path;

@@ -8,7 +8,7 @@ import { scratch } from "./pawl.ts";
 /** Places in the server script, as patterns for the command that comes next. */
 export const places = {
   "before the upload": "receive_release",
-  "before the lock": "settle\\ *",
+  "before the lock": "@(offer_release|settle\\ *)",
   "at the lock": "try_lock\\ *",
   "before the intent": "write_intent",
   "after the intent": "write_counter",

@@ -7,7 +7,10 @@ send_facts() {
   read_passport passport "${state[live]}"
   find_rollback_target target
   [[ $target && -d releases/$target ]] || target=''
-  state_is settled || send_repair_facts
+  if ! state_is settled; then
+    load_rest
+    send_repair_facts
+  fi
   send outcome "${decision[outcome]}" cause "${decision[cause]}" detail "${decision[detail]}" \
     release "${decision[release]}" previous "${decision[previous]}" \
     state "${state[name]}" link "${state[link]}" live "${state[live]}" generation "${state[counter]}" \

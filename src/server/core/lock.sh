@@ -43,8 +43,15 @@ try_lock() {
   trap '' HUP INT TERM
 }
 
+lock_and_observe() {
+  lock
+  observe
+}
+
+is_locked() { [[ $lock_descriptor ]]; }
+
 unlock() {
-  [[ $lock_descriptor ]] || return 0
+  is_locked || return 0
   if may_write && [[ -s .pawl/holder ]]; then : 2>/dev/null >.pawl/holder; fi
   close_lock
   trap : HUP
@@ -59,8 +66,7 @@ close_lock() {
 
 # For a request that only looks: waits for a switch that is under way.
 observe_at_rest() {
-  lock
-  observe
+  lock_and_observe
   unlock
 }
 

@@ -8,8 +8,7 @@ declare -A prepared=([basis]='' [objection]='')
 # must first be recovered.
 locked_section() {
   local rules=$1
-  lock
-  observe
+  is_locked || lock_and_observe
   apply_rules "$rules"
   if needs_preparing || needs_tending; then
     unlock

@@ -16,6 +16,7 @@ greet() {
   use_token "${request[token]}"
   # What follows this line on stderr is ours, and not a login script's.
   printf '%s\n' "$wire_token" >&2
+  is_whole || send incomplete true
   send hello "$wire_protocol" script "$script_id"
   [[ ${request[protocol]} == "$wire_protocol" ]] || fail version "$wire_protocol"
   start_probe
@@ -32,6 +33,18 @@ skip_clients_script() {
   session_restricted=true
   read -r -N "$length" -t 30 _
 }
+
+# A client sends only the head of the script at first, so that the first answer need not wait for all of it.
+# The rest follows its first request. scripts/server-script.ts says which functions that holds.
+load_rest() {
+  local length rest
+  ! is_whole || return 0
+  read -r -n 12 -t "$wire_patience" length || exit 1
+  rest=$(copy_bytes "$length" | decompress gzip) || fail read script
+  eval "$rest"
+}
+
+is_whole() { declare -F keep_up >/dev/null; }
 
 is_restricted() { [[ $session_restricted ]]; }
 

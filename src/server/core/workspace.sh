@@ -35,6 +35,14 @@ open_tree_workspace() {
   make_private_directory "${workspace_tree%/*}" || fail write releases
 }
 
+flush_workspace() {
+  if [[ $workspace_tree == "$workspace_path"/* ]]; then
+    flush_disks "$workspace_path"
+  else
+    flush_disks "$workspace_path" "$workspace_tree"
+  fi
+}
+
 has_workspace() { [[ $workspace_path ]]; }
 
 remove_workspace() {

@@ -65,5 +65,5 @@ clone_with_assets() {
     copy_tree "releases/$release" "$workspace_tree" || fail assets
   fi
   finish_tree
-  flush_disks "$workspace_path" "$workspace_tree" || fail assets
+  flush_workspace || fail assets
 }

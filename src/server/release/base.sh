@@ -4,6 +4,7 @@
 #   name, tree, meta   the release, and where it and its records are
 #   examined           when it was inspected, in seconds
 #   pristine           set if that found nothing
+#   listing            the process that lists the reused files
 declare -A base=([name]='')
 # The ./paths that cannot be taken from it. "." stands for all.
 base_unusable=()
@@ -67,27 +68,47 @@ may_share_inodes() {
 
 # The functions below run in the workspace.
 
-# plan/keep has a mark for each record of the base's manifest: "k" if that file is unchanged.
-# Lists those files in `reused` and `reused-paths`. Returns 1 if the plan asks for what the base cannot give.
+# Returns 1 if the plan asks for what the base cannot give. The reused files are listed in the background.
 select_from_base() {
-  local recipes=(plan/*.pieces)
+  local recipes=(plan/*.pieces) lists=(-)
+  base[listing]=''
   : >reused || fail upload
   [[ -s plan/keep || ${#recipes[@]} != 0 ]] || return 0
   has_base || return
-  filter -v -x '[k-]' plan/keep >forbidden || fail upload
-  [[ ! -s forbidden ]] || return
-  side_by_side plan/keep "${base[meta]}/manifest" | filter '^k[0-9a-f]' | columns 2- >reused || fail upload
-  columns 67- <reused | sorted >reused-paths || fail upload
-  ((${#recipes[@]} + ${#base_unusable[@]})) || return 0
+  list_reused &
+  base[listing]=$!
+  if ((${#base_unusable[@]})); then
+    await_reused || return
+    lists+=(reused-paths)
+  elif ((${#recipes[@]} == 0)); then
+    return 0
+  fi
   # Only the base's own unaltered files may be read, so no path leads through a link.
-  filter -h -v -x '/dev/fd/5/[0-9]*' /dev/null "${recipes[@]}" | sorted -u - reused-paths | not_in list_usable >forbidden ||
+  filter -h -v -x '/dev/fd/5/[0-9]*' /dev/null "${recipes[@]}" | sorted -u "${lists[@]}" | not_in list_usable >forbidden ||
     fail upload
   [[ ! -s forbidden ]]
 }
 
+# plan/keep has a mark for each record of the base's manifest: "k" if that file is unchanged.
+# Lists those files in `reused` and `reused-paths`, and any other mark in `forged`.
+list_reused() {
+  filter -v -x '[k-]' plan/keep >forged || return
+  side_by_side plan/keep "${base[meta]}/manifest" | filter '^k[0-9a-f]' | columns 2- >reused || return
+  columns 67- <reused | sorted >reused-paths
+}
+
+await_reused() {
+  [[ -z ${base[listing]} ]] || wait "${base[listing]}" || fail upload
+  base[listing]=''
+  [[ ! -s forged ]]
+}
+
 list_usable() {
-  [[ ${base_unusable[0]-} != . ]] || return 0
-  files_of print_files "${base[meta]}/manifest" | not_in list_unusable
+  if ((${#base_unusable[@]} == 0)); then
+    files_of print_files "${base[meta]}/manifest"
+  elif [[ ${base_unusable[0]} != . ]]; then
+    files_of print_files "${base[meta]}/manifest" | not_in list_unusable
+  fi
 }
 
 list_unusable() { printf '%s\0' "${base_unusable[@]}" | sorted; }
@@ -123,6 +144,9 @@ reuse_files() {
     list_edited_since_examination >edited || return
     inside "${base[tree]}" link_listed "$workspace_tree" <reused-paths 2>/dev/null && return
   fi
+  # A link fails for a file that was sent too, but a copy would take its place.
+  sorted received | also_in print_files reused-paths >forbidden || return
+  [[ ! -s forbidden ]] || return
   inside "${base[tree]}" copy_listed "$workspace_tree" <reused-paths || return
   inside "$workspace_tree" set_mode_listed 644 <reused-paths || return
   filter "^$no_hash x" "${base[meta]}/manifest" | columns 67- | also_in print_files reused-paths |

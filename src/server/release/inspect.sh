@@ -4,6 +4,7 @@
 #   deep      all that were published
 #   changed   those whose inode has changed since the release was sealed
 #   written   the same, but not those that pawl may itself have touched by linking them into another release
+#   glance    only those whose time shows an edit
 
 # The ./paths that the last inspection found: published files that are missing or altered, strays, and changed modes.
 inspection_altered=() inspection_strays=() inspection_modes=()
@@ -33,11 +34,16 @@ found_anything() { ((${#inspection_altered[@]} + ${#inspection_strays[@]} + ${#i
 
 # One pass settles the usual case: no directory has changed since the release was installed, and no file is suspect.
 is_untouched() {
-  local tree=$1 meta=$2 depth=$3 signs test future
+  local tree=$1 meta=$2 depth=$3 signs test future top=0
   [[ -f $meta/directory-seal && -f $meta/seal && ! $meta/manifest -nt $meta/directory-seal ]] || return
   suspect_test test "$meta" "$depth"
   printf -v future '%(%s)T' -1
-  signs=$(walk "$tree" \( -newerct "@$((future + 2))" -o -newermt "@$((future + 2 * clock_tolerance))" \
+  # Retiring a release renames its top directory, so there only a change of entries counts.
+  if [[ $depth == glance ]]; then
+    [[ ! $tree -nt $meta/directory-seal ]] || return
+    top=1
+  fi
+  signs=$(walk "$tree" -mindepth $top \( -newerct "@$((future + 2))" -o -newermt "@$((future + 2 * clock_tolerance))" \
     -o -type d -cnewer "$meta/directory-seal" -o -type f "${test[@]}" \) -printf 'changed\n' -quit \
     -o -type f -printf '%T@\n' 2>&1 | filter_lines -c -v "$(whole_time_pattern "$meta")") || return
   [[ $signs == 0 ]]
@@ -56,17 +62,18 @@ suspect_test() {
   # A change that lies in the future shows that the clock has gone back, and then the seal proves nothing.
   words=(\( -cnewer "$meta/seal" -o -newerct "@$((now + 2))" \))
   [[ $depth != written ]] || words+=(-links 1)
+  [[ $depth != glance || -s $meta/own ]] || words=(-false)
 }
 
 # list_suspects TEST…: the files that the test marks, and those whose time shows an edit.
 list_suspects() {
-  walk_readable -type f \( "$@" -printf '/%p\0' -o -printf '%T@/%p\0' \) | filter -v '^[0-9]*\.0*/' | after_field 1 | sorted
+  walk_readable -type f \( "$@" -printf '/%p\0' -o -printf '%T@/%p\0' \) | filter -v '^[0-9]*\.0*/' | after_field 1
 }
 
 # list_edited RECORDS META TEST…: the records of those suspects whose content is not what RECORDS has for them.
 list_edited() {
   local records=$1 meta=$2
-  list_suspects "${@:3}" | also_in files_of "$records" "$meta" | not_in list_unreadable | hash_listed |
+  list_suspects "${@:3}" | sorted | also_in files_of "$records" "$meta" | not_in list_unreadable | hash_listed |
     not_in "$records" "$meta"
 }
 

@@ -6,10 +6,15 @@ installed_upload=''
 
 # An upload that can no longer win never enters releases/.
 offer_release() {
-  lock
-  observe
+  lock_and_observe
   ! require_new_number || install_release "${decision[release]}"
-  unlock
+  can_switch_at_once || unlock
+}
+
+# Whether a publish has no slow work left, and so can keep the lock for its locked section.
+can_switch_at_once() {
+  [[ ${request[command]} == publish && -z ${decision[outcome]} ]] || return
+  ! has_any_hook && ! has keep_assets && ! has hold && ! is_preview
 }
 
 # Under the lock. The passport goes in first and out last, so a release is never without one.

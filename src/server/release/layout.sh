@@ -38,7 +38,7 @@ has_requested_layout() {
 }
 
 add_marker() {
-  local stamp=$1 web_root=.${request[web_root]:+/${request[web_root]}} token marker body
+  local stamp=$1 web_root=.${request[web_root]:+/${request[web_root]}} token marker body sum stamping
   token=${request[marker]-}
   [[ $token ]] || random_hex token
   marker=$web_root/pawl-$token.txt
@@ -47,9 +47,11 @@ add_marker() {
   marker_body body "${decision[release]}" "$marker"
   printf '%s\n' "$body" >"$workspace_tree/$marker" || fail upload
   printf %s "$marker" >"$workspace_path/meta/marker" || fail upload
-  set_mode 644 "$workspace_tree/$marker" || fail upload
-  printf '%s\0' "$workspace_tree/$marker" | set_time_listed "$stamp" || fail upload
-  inside "$workspace_tree" hash_named "$marker" >>"$workspace_path/added" || fail upload
+  { set_mode 644 "$workspace_tree/$marker" && set_time "$stamp" "$workspace_tree/$marker"; } &
+  stamping=$!
+  sum=$(hash_input <"$workspace_tree/$marker") || fail upload
+  printf '%s  %s\0' "$sum" "$marker" >>"$workspace_path/added" || fail upload
+  wait $stamping || fail upload
 }
 
 # Whether the ./path is free in the tree, with nothing but real directories above it.

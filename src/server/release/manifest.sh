@@ -42,8 +42,11 @@ walk_readable() { walk . "${manifest_left_out[@]}" -type d ! \( -readable -execu
 
 list_files() { walk_readable -type f -readable -print0; }
 
+# The tree's records, but for those of its files' content.
+list_structure() { list_entries "$no_hash " | filter -v "^$no_hash [ ut]"; }
+
 # compose_records PRODUCER…: the tree's records, given a producer of its files' records.
-compose_records() { list_entries "$no_hash " | filter -v "^$no_hash [ ut]" | followed_by "$@" | sorted; }
+compose_records() { list_structure | followed_by "$@" | sorted; }
 
 hash_files() { list_files | hash_listed; }
 

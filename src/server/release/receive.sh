@@ -2,7 +2,7 @@
 # Builds a release from an upload and from the files of a base release. Nothing that the client says is believed:
 # archives go into empty private directories, and the manifest is computed here.
 
-readonly receive_base_failed=3
+readonly receive_base_failed=3 receive_large_bytes=4000000
 
 # Leaves the verified release in the workspace, on disk. Returns 1 if the client must plan again.
 receive_release() {
@@ -24,11 +24,11 @@ receive_release() {
   add_layout "$stamp"
   unpin_releases
   announce flush "${request[bytes]-unknown}" "${request[entries]-}"
-  flush_disks "$workspace_path" "$workspace_tree" || fail upload
+  flush_workspace || fail upload
 }
 
 receive_tree() {
-  local stamp=$1 digest
+  local stamp=$1 digest packing
   ! has assets_from || read_compressed >assets || fail upload
   announce assemble "${request[bytes]-unknown}" "${request[entries]-}"
   read_compressed | unpack_into plan || fail upload
@@ -37,8 +37,13 @@ receive_tree() {
   unpack_content
   vet_tree || abort invalid archive
   receive_blocks >meta/blocks || fail upload
+  await_reused || abort invalid archive
   assemble "$stamp"
+  # This copy goes to the next upload's client, which needs only the start of each hash.
+  columns 1-12,65- <meta/manifest | compress >meta/manifest.gz &
+  packing=$!
   digest=$(hash_input <meta/manifest) || fail upload
+  wait $packing || fail upload
   [[ $digest == "${request[digest]}" ]] || abort invalid digest "${base[name]}"
 }
 
@@ -71,7 +76,7 @@ receive_blocks() {
   read_chunks
 }
 
-# Hashes what was received, takes over what is reused, and writes the manifest. The disk is kept busy meanwhile.
+# Hashes what was received, takes over what is reused, and writes the manifest. A large upload keeps the disk busy meanwhile.
 assemble() {
   local stamp=$1 hashing reusing rehashing
   inside "$workspace_tree" hash_listed <received >hashed &
@@ -79,19 +84,16 @@ assemble() {
   : >edited || fail upload
   : >reused-at || fail upload
   if [[ -s reused ]]; then
-    # A file that is both sent and reused would be stamped in every release that shares it.
-    sorted received | also_in print_files reused-paths >forbidden || fail upload
-    [[ ! -s forbidden ]] || abort invalid archive
     { reuse_files && : >reused-at; } &
     reusing=$!
   fi
   inside "$workspace_tree" set_time_listed "$stamp" <received || fail upload
-  flush_disks "$workspace_tree" || fail upload
+  ((${request[new_bytes]-0} < receive_large_bytes)) || flush_disks "$workspace_tree" || fail upload
   [[ ! -s reused ]] || wait "$reusing" || abort failed base-altered "${base[name]}"
   wait $hashing || fail upload
   list_edited_since_reuse >>edited &
   rehashing=$!
-  inside "$workspace_tree" compose_records print_files "$PWD"/{reused,hashed} >meta/manifest || fail upload
+  inside "$workspace_tree" list_structure | sorted - reused hashed >meta/manifest || fail upload
   wait $rehashing || fail upload
   [[ ! -s edited ]] || abort failed base-altered "${base[name]}"
 }
@@ -108,7 +110,6 @@ describe_release() {
     ! has $key || rest+=",\"$key\":${request[$key]}"
   done
   passport_head head "${decision[release]}"
-  compress <"$meta/manifest" >"$meta/manifest.gz" || fail upload
   printf '%s%s"%s}\n' "$head" "${request[digest]}" "$rest" >"$meta/passport.json" || fail upload
   printf 'staged\n' >"$meta/life" || fail upload
   ! has bytes || printf '%s %s\n' "${request[bytes]}" "${request[entries]-}" >"$meta/size" || fail upload

@@ -2,8 +2,10 @@
 # Judges what an upload unpacked. It runs in the workspace.
 
 vet_plan() {
-  walk plan -mindepth 1 ! -type f -print -quit >unfit || fail upload
-  [[ ! -s unfit ]]
+  local path
+  for path in plan/* plan/.!(|.); do
+    [[ -f $path && ! -L $path ]] || return
+  done
 }
 
 # Admits plain files, directories and links that stay inside, and lists the files in `received`.

@@ -3,8 +3,7 @@
 
 serve_checked() {
   need op release check
-  lock
-  observe
+  lock_and_observe
   admit 'done' release "${request[release]}"
   [[ ! -f journal.jsonl ]] || append_record check
   unlock

@@ -8,8 +8,8 @@ serve_stage() {
 }
 
 serve_publish() {
-  take_upload || return 0
   if has commit && is_barred "${request[commit]}"; then send barred true; fi
+  take_upload || return 0
   settle admit_publish prepare_publish
   outcome_is accepted already-live || return 0
   if has hold; then
@@ -55,7 +55,7 @@ prepare_publish() {
     require_shared_files
     return 0
   fi
-  pin_release "$release"
+  if has_any_hook || has hold || ! was_just_installed "$release"; then pin_release "$release"; fi
   has_requested_layout "$release" || object layout
   has_objection || was_just_installed "$release" || object_if_altered "$release" changed
   has_objection || require_front_page || return 0

@@ -2,8 +2,7 @@
 
 serve_verify() {
   local pinned=''
-  lock
-  observe
+  lock_and_observe
   ! pin_release "${state[live]}" || pinned=true
   unlock
   require_own_binding || return 0

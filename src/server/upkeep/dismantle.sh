@@ -2,6 +2,9 @@
 # Takes retired releases apart. Only what pawl knows, and finds unchanged, is deleted, and by name. Whatever is left then
 # is rescued, so a file that appears at the last moment is safe too. A name here is RELEASE.ID.
 
+# The trees and records of those that holds_precious found as pawl had left them.
+dismantle_untouched=()
+
 # dismantle_retired WHICH: all, or only the "precious" ones, which hold something to rescue.
 dismantle_retired() {
   local which=$1 metas=(.pawl/meta/*.retired) meta name turn patience=$wire_patience
@@ -21,18 +24,24 @@ dismantle_retired() {
   exec {turn}<&-
 }
 
+# It only decides whether the job waits for the rescue, and so can tell of it.
 holds_precious() {
   local tree=releases/.$1 meta=$PWD/.pawl/meta/$1.retired size changed
   [[ -d $tree && -w $tree ]] || return
   read_line size "$meta/size"
   announce inspect "${size:-unknown}"
-  ! is_untouched "$tree" "$meta" written || return
+  if is_untouched "$tree" "$meta" glance; then
+    dismantle_untouched+=("$tree" ".pawl/meta/$1.retired")
+    return 1
+  fi
   inspect_tree "$tree" "$meta" written || return 0
   ((${#inspection_altered[@]} + ${#inspection_strays[@]} == 0)) || return 0
   [[ -s $meta/own ]] || return
   changed=$(inside "$tree" list_edited own_records "$meta" -cnewer "$meta/seal" | filter -c '') || return 0
   ((changed))
 }
+
+is_found_untouched() { [[ " ${dismantle_untouched[*]} " == *" $1 "* && -O $1 ]]; }
 
 dismantle_unless_pinned() {
   local name=$1 pin

@@ -1,8 +1,12 @@
 # shellcheck shell=bash
 # Makes room for an upload, only if it is short: first what retention would remove afterwards, then staged releases.
 
-# How much is still missing, as measure_shortage last found.
+# How much is still missing, as is_room_short last found.
 room_missing_bytes=0 room_missing_inodes=0
+# The free space, if it was measured while the upload was on its way.
+room_free=''
+
+measure_room() { [[ ! -d releases ]] || room_free=$(free_space releases) || room_free=''; }
 
 make_room() {
   local release
@@ -26,7 +30,8 @@ make_room() {
 is_room_short() {
   local space free_bytes free_inodes all_inodes bytes=${request[new_bytes]} inodes=${request[new_entries]-0}
   [[ -d releases ]] || return
-  space=$(free_space releases) || fail read releases
+  space=$room_free room_free=''
+  [[ $space ]] || space=$(free_space releases) || fail read releases
   read_words "$space" free_bytes free_inodes all_inodes
   if has_base && ! may_share_inodes; then
     inodes=${request[entries]-0}
@@ -37,10 +42,11 @@ is_room_short() {
   ((room_missing_bytes > 0 || room_missing_inodes > 0))
 }
 
-# read_words TEXT VARIABLE…: numbers, with 0 for anything else. A here-string could need a file on a full disk.
+# read_words TEXT VARIABLE…: numbers, with 0 for anything else.
 read_words() {
   local words variable index=0
-  printf '%s\n' "$1" | read -r -a words
+  # shellcheck disable=SC2206 # they are digits and dashes
+  words=($1)
   for variable in "${@:2}"; do
     [[ ${words[index]-} =~ ^[0-9]+$ ]] || words[index]=0
     printf -v "$variable" %s "${words[index++]}"

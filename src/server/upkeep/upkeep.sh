@@ -32,15 +32,18 @@ report_and_retire() {
   if [[ ${request[command]} == @(stage|publish) ]]; then
     dismantle_retired precious
     send_leftovers
+  else
+    fill_reserve
   fi
-  fill_reserve
 }
 
 # Users should learn what the site writes before the night when they need to roll back.
 report_replaced() {
   local release=$1
   has_passport "$release" || return 0
-  inspect_release "$release" written || return 0
+  # The upload has just looked at it.
+  if [[ ${base[name]} == "$release" && ${base[pristine]-} ]] && ! has_any_hook; then return 0; fi
+  inspect_release "$release" glance || return 0
   send replaced "$release"
   send_inspection
 }
@@ -52,6 +55,7 @@ start_deleting() {
     remove_workspace
     sweep_abandoned_uploads
     clear_retired
+    is_preview || ! needs_upkeep || fill_reserve
   } >/dev/null 2>&1 &
   leave_workspace
 }
@@ -79,6 +83,7 @@ send_leftovers() {
   mounts_below points '*'
   send_each mounted "${points[@]}"
   for path in "${retired[@]}"; do
+    ! is_found_untouched "$path" || continue
     list_obstacles "$path" | mapfile -d '' -O "${#remnants[@]}" remnants || fail read "$path"
   done
   send remnant_count "${#remnants[@]}"

@@ -1,0 +1,86 @@
+import type { Reply } from "../protocol/reply.ts";
+import type { Twinned } from "../protocol/request.ts";
+import type { Server, Upload } from "../protocol/server.ts";
+import type { Build } from "../release/scan.ts";
+import type { Transfer } from "../report/transfer.ts";
+import { Signatures } from "../transfer/signatures.ts";
+import { prepareUpload } from "../transfer/upload.ts";
+import { pickAssets } from "./assets.ts";
+import { type Shipment, surveyFields, type Uploading } from "./candidate.ts";
+
+type Survey = Reply<"survey">;
+
+const maxAttempts: number = 4;
+
+/** Takes one build to any number of servers. */
+export class Courier<Of extends Uploading> {
+  readonly signatures: Signatures;
+  private readonly sent: Map<Server, { changed: number; bytes: number }> = new Map();
+
+  constructor(
+    private readonly shipment: Shipment<Of>,
+    private readonly build: Build,
+    private readonly servers: number,
+  ) {
+    this.signatures = new Signatures(build);
+  }
+
+  /** The most files that any server lacked, and the bytes to all. */
+  get transfer(): Transfer | undefined {
+    const sent = [...this.sent.values()];
+    if (sent.length === 0) return undefined;
+    return {
+      files: this.build.files.length,
+      files_changed: Math.max(...sent.map(({ changed }): number => changed)),
+      bytes_sent: sent.reduce((sum: number, { bytes }): number => sum + bytes, 0),
+    };
+  }
+
+  async send(server: Server, first: Survey, twinned: Twinned): Promise<Reply<Of>> {
+    for (let survey = first, attempt = 1; ; attempt++) {
+      const reply = await this.sendOnce(server, survey, twinned);
+      const next = attempt < maxAttempts && (await this.revise(server, survey, reply));
+      if (!next) return reply;
+      survey = next;
+    }
+  }
+
+  private async sendOnce(server: Server, survey: Survey, twinned: Twinned): Promise<Reply<Of>> {
+    const { build, shipment } = this;
+    const fields = { ...shipment.fields, digest: build.digest };
+    // Only the locked section gives a verdict, and it journals the rejection too.
+    if (survey.outcome !== "done") return server.decide(shipment.command, fields);
+    const { stream, blocks, changed, size } = prepareUpload(
+      build,
+      this.signatures,
+      survey,
+      server.progress,
+      this.servers,
+    );
+    const assets = pickAssets(survey, shipment.candidate.content, build);
+    const request = { ...fields, ...twinned, ...assets.fields, ...size, upload: true, blocks };
+    const reply = await server.decide(shipment.command, request, inTurn(assets.list, stream));
+    this.sent.set(server, { changed, bytes: server.bytesSent });
+    return reply;
+  }
+
+  /** What to plan the next attempt by, if one could help. */
+  private async revise(
+    server: Server,
+    survey: Survey,
+    { cause, unusable }: Reply<Uploading>,
+  ): Promise<Survey | undefined> {
+    // The root opened between the survey and the lock.
+    if (cause === "not-staged") return server.ask("survey", surveyFields(this.shipment));
+    const { base } = survey;
+    if (!base || (cause !== "base-altered" && cause !== "digest")) return undefined;
+    server.log.warn(`${base} was altered on the server, so more of the build is sent.`, { event: "resend", base });
+    return unusable && !unusable.equals(survey.unusable ?? Buffer.alloc(0))
+      ? { ...survey, unusable }
+      : { ...survey, base: undefined, blocks: undefined };
+  }
+}
+
+async function* inTurn(...parts: Upload[]): Upload {
+  for (const part of parts) yield* part;
+}
