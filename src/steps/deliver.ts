@@ -1,15 +1,11 @@
 import { type Answer, type AnyAnswer, type Fleet, followUp, requireDistinct } from "../protocol/fleet.ts";
 import { hasFollowed } from "../protocol/position.ts";
-import type { Reply } from "../protocol/reply.ts";
 import type { Twinned } from "../protocol/request.ts";
-import type { Server } from "../protocol/server.ts";
 import { adviseFrontPage, findFrontPage } from "../release/front-page.ts";
 import { checkFrontPage, webRootOf } from "../release/layout.ts";
 import type { Transfer } from "../report/transfer.ts";
 import { agreeOnUpload } from "./agree.ts";
 import { readBuild, type Shipment, surveyFields, type Uploading } from "./candidate.ts";
-
-type Survey = Reply<"survey">;
 
 export interface Delivery<Of extends Uploading> {
   answers: Answer<Of>[];

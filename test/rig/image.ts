@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -78,13 +78,18 @@ export async function describeImage(image) {
   const { User, Env, Entrypoint, Cmd, WorkingDir } = JSON.parse((await podman(["inspect", image])).stdout)[0].Config;
   const files = [];
   const onReadEntry = (entry) => {
-    const hash = createHash("sha256");
+    const chunks = [];
     const facts = `${entry.path} ${entry.type} ${(entry.mode & 0o7777).toString(8)} ${entry.uid}:${entry.gid}`;
-    entry.on("data", (chunk) => hash.update(chunk));
-    entry.on("end", () => files.push(`${facts} ${entry.linkpath || hash.digest("hex")}`));
+    entry.on("data", (chunk) => chunks.push(chunk));
+    entry.on("end", () => files.push(`${facts} ${entry.linkpath || sumOf(entry.path, Buffer.concat(chunks))}`));
   };
   await exported(image, (file) => list({ file, onReadEntry }));
   return { settings: { User, Env, Entrypoint, Cmd, WorkingDir }, files: files.sort() };
+}
+
+/** V8's bytecode, which is a line of pawl's bundle, differs from build to build. */
+function sumOf(path, content) {
+  return hash("sha256", path.endsWith("bin/pawl") ? String(content).replace(/^\/\/>[\w+/=]+$/m, "") : content);
 }
 
 /** Hands `read` the path of a tar file with all of an image's files. */
