@@ -13,10 +13,14 @@ readonly ending_pattern='"intent":(null|\{[^}]*\})\}\}'
 declare -A journal=()
 # The releases that have been live, latest first, and those of them that were rolled back.
 journal_past=() journal_undone=()
+# The same as a table, from "/RELEASE" to live or undone.
+declare -A journal_lives=()
+
+forget_past() { journal_past=() journal_undone=() journal_lives=(); }
 
 forget_journal() {
   journal=([known]='' [torn]='' [generation]=0 [step]=0 [live]='' [last]='')
-  journal_past=() journal_undone=()
+  forget_past
   close_intent
 }
 
@@ -36,14 +40,18 @@ read_journal() {
 }
 
 parse_record() {
-  local line=$1 steps=('' 0 '' 0)
-  if [[ ${line%,\"after\":*} =~ $steps_pattern ]]; then steps=("${BASH_REMATCH[@]}"); fi
-  [[ ${line##*,\"after\":} =~ $after_pattern ]] || return 1
+  local line=$1 steps=('' 0 '' 0) key=',"after":' head release
+  head=${line%"$key"*}
+  if [[ $head =~ $steps_pattern ]]; then steps=("${BASH_REMATCH[@]}"); fi
+  # By position: cutting the head off by a pattern takes time by the square of the line's length.
+  [[ ${line:${#head}+${#key}} =~ $after_pattern ]] || return 1
   local found=("${BASH_REMATCH[@]}")
   [[ ${found[1]} =~ ^$number_pattern$ && ${found[10]:-0} =~ ^$number_pattern$ ]] || return 1
   journal+=([known]=true [generation]=${found[1]} [live]=${found[2]} [last]=${found[3]} [step]=${steps[1]})
   # shellcheck disable=SC2206 # names hold no spaces and no glob characters
   journal_past=(${found[4]//[\",]/ }) journal_undone=(${found[5]//[\",]/ })
+  for release in "${journal_past[@]}"; do journal_lives[/$release]=live; done
+  for release in "${journal_undone[@]}"; do journal_lives[/$release]=undone; done
   [[ -z ${found[7]} ]] || open_intent "${found[7]}" "${found[8]}" "${found[9]}" "${found[10]}" "${steps[3]:-0}"
 }
 
@@ -57,13 +65,14 @@ close_intent() { journal+=([intent_op]='' [intent_kind]='' [intent_release]='' [
 
 has_intent() { [[ ${journal[intent_op]} ]]; }
 
-is_undone() { [[ " ${journal_undone[*]} " == *" $1 "* ]]; }
+is_undone() { [[ ${journal_lives[/$1]-} == undone ]]; }
 
-is_in_journal() { [[ " ${journal[live]} ${journal_past[*]} " == *" $1 "* ]]; }
+is_in_journal() { [[ $1 == "${journal[live]}" || ${journal_lives[/$1]-} ]]; }
 
 add_to_past() {
   local release=$1 life=$2
   journal_past+=("$release")
+  journal_lives[/$release]=${life:-live}
   [[ $life != undone ]] || journal_undone+=("$release")
 }
 
@@ -76,7 +85,7 @@ complete_intent() {
   [[ $live != "${journal[live]}" || $kind == @(restore|remove) ]] || return 0
   [[ $kind != rollback* ]] || undone+="${journal[live]} "
   journal+=([live]=$live [last]=$kind)
-  journal_past=() journal_undone=()
+  forget_past
   for release in "${before[@]}"; do
     [[ $release && $release != "$live" ]] || continue
     if [[ $undone == *" $release "* ]]; then

@@ -5,19 +5,20 @@
 choose_surplus() {
   local -n surplus=$1
   local release forgotten spared room=${request[keep]}
+  local -A counted=()
   surplus=()
   state_is settled || return 0
   list_needed spared
   list_forgotten forgotten
   for release in "${journal_past[@]}" "${forgotten[@]}"; do
-    if has_passport "$release" && [[ -d releases/$release ]] && ((--room > 0)); then spared+="$release "; fi
+    if has_passport "$release" && [[ -d releases/$release ]] && ((--room > 0)); then counted[$release]=true; fi
   done
   for release in .pawl/meta/*.meta; do
     release=${release##*/} release=${release%.meta}
     has_passport "$release" || continue
     if [[ ! -e releases/$release ]]; then
       surplus+=("$release")
-    elif [[ $spared != *" $release "* ]] && ! could_be_accepted "$release"; then
+    elif [[ -z ${counted[$release]-} && $spared != *" $release "* ]] && ! could_be_accepted "$release"; then
       surplus+=("$release")
     fi
   done

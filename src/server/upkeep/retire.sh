@@ -2,24 +2,27 @@
 # Retiring takes a release's name away under the lock. The tree and its records stay in their directories, as
 # releases/.RELEASE.ID and .pawl/meta/RELEASE.ID.retired: that rename works even where they are another user's.
 
-readonly retire_batch=3
+# Each turn under the lock chooses anew and takes a few, or a tenth if there are many.
+readonly retire_batch=3 retire_turns=10
 # The releases that the last call retired.
 retired_releases=()
 
 # retire_releases CHOOSER [MOST]. It waits only briefly for the lock: the next publish can do the rest.
 retire_releases() {
-  local chooser=$1 most=${2-1000000} victims before
+  local chooser=$1 most=${2-1000000} victims before batch
   retired_releases=()
   "$chooser" victims
   ((${#victims[@]})) || return 0
+  batch=$((retire_batch + ${#victims[@]} / retire_turns))
+  announce retire unknown
   read_mounts
   while ((${#retired_releases[@]} < most)) && try_lock 2; do
     before=${#retired_releases[@]}
     observe
     "$chooser" victims
-    retire_some $((most < before + retire_batch ? most : before + retire_batch)) "${victims[@]}"
+    retire_some $((most < before + batch ? most : before + batch)) "${victims[@]}"
     unlock
-    ((${#retired_releases[@]} == before + retire_batch)) || break
+    ((${#retired_releases[@]} == before + batch)) || break
   done
 }
 
