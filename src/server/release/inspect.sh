@@ -27,16 +27,18 @@ inspect_tree() {
   fi
   [[ $depth == deep ]] || ! is_untouched "$tree" "$meta" "$depth" || return 0
   inside "$tree" list_findings "$meta" "$depth" | mapfile -d '' findings || return
-  classify_findings "$meta" "${findings[@]}"
+  classify_findings "$meta" findings
 }
 
 found_anything() { ((${#inspection_altered[@]} + ${#inspection_strays[@]} + ${#inspection_modes[@]})); }
 
 # One pass settles the usual case: no directory has changed since the release was installed, and no file is suspect.
 is_untouched() {
-  local tree=$1 meta=$2 depth=$3 signs test future top=0
+  local tree=$1 meta=$2 depth=$3 signs test future top=0 whole_time='^[0-9]*\.0*$'
   [[ -f $meta/directory-seal && -f $meta/seal && ! $meta/manifest -nt $meta/directory-seal ]] || return
   suspect_test test "$meta" "$depth"
+  # pawl gives files whole seconds, so any other time shows an edit. Files that a hook made have any time.
+  [[ ! -s $meta/own ]] || whole_time='^[0-9]*\.[0-9]*$'
   printf -v future '%(%s)T' -1
   # Retiring a release renames its top directory, so there only a change of entries counts.
   if [[ $depth == glance ]]; then
@@ -45,12 +47,9 @@ is_untouched() {
   fi
   signs=$(walk "$tree" -mindepth $top \( -newerct "@$((future + 2))" -o -newermt "@$((future + 2 * clock_tolerance))" \
     -o -type d -cnewer "$meta/directory-seal" -o -type f "${test[@]}" \) -printf 'changed\n' -quit \
-    -o -type f -printf '%T@\n' 2>&1 | filter_lines -c -v "$(whole_time_pattern "$meta")") || return
+    -o -type f -printf '%T@\n' 2>&1 | filter_lines -c -v "$whole_time") || return
   [[ $signs == 0 ]]
 }
-
-# pawl gives files whole seconds, so any other time shows an edit. Files that a hook made have any time.
-whole_time_pattern() { if [[ -s $1/own ]]; then echo '^[0-9]*\.[0-9]*$'; else echo '^[0-9]*\.0*$'; fi; }
 
 # suspect_test ARRAY META DEPTH: the test, for find, that marks a file to be hashed.
 suspect_test() {
@@ -91,15 +90,18 @@ list_findings() {
     filter -v -E "^[ dlmx?]$below_writable" | followed_by list_edited published_records "$meta" "${test[@]}"
 }
 
+# classify_findings META ARRAY
 classify_findings() {
-  local meta=$1 finding path writable closed=() changed=() extra=() modes=()
-  local -A named=()
-  for finding in "${@:2}"; do
+  local meta=$1 finding path writable changed=() extra=() modes=()
+  local -n all_findings=$2
+  # `excused` has the ./paths that are writable or closed.
+  local -A named=() excused=()
+  for finding in "${all_findings[@]}"; do
     path=${finding%%//*} path=.${path#*.}
     case $finding in
       [\ l?].*) extra+=("$path") ;;
       [mx].* | $'\t'x.*) modes+=("$path") ;;
-      u.*) closed+=("${path#./}") inspection_unusable+=("$path") ;;
+      u.*) excused[$path]=closed inspection_unusable+=("$path") ;;
       t.*) inspection_unusable+=("$path") ;;
       d.*) named[$path]=true ;;
       $'\t'[dm].*) ;;
@@ -107,11 +109,12 @@ classify_findings() {
     esac
   done
   read_writable writable "$meta"
+  for path in "${writable[@]}"; do excused[./$path]=writable; done
   for path in "${changed[@]}"; do
     inspection_unusable+=("$path")
     named[$path]=true
     # What cannot be seen is not known to be altered.
-    is_below "$path" "${writable[@]}" "${closed[@]}" || inspection_altered+=("$path")
+    is_within excused "$path" || inspection_altered+=("$path")
   done
   for path in "${extra[@]}"; do
     [[ ${named[$path]-} ]] || inspection_strays+=("$path")
@@ -120,6 +123,16 @@ classify_findings() {
   for path in "${modes[@]}"; do
     [[ ${named[$path]-} ]] || is_below "$path" "${writable[@]}" || inspection_modes+=("$path")
     named[$path]=true
+  done
+}
+
+# is_within TABLE ./PATH: whether the path, or a directory above it, is one of the table's keys.
+is_within() {
+  local -n table=$1
+  local path=$2
+  until [[ ${table[$path]-} ]]; do
+    [[ $path == */* ]] || return
+    path=${path%/*}
   done
 }
 
