@@ -24,7 +24,7 @@ export const notes: Record<string, Note> = {
   unrescued: [
     "warn",
     (release) =>
-      `${release} holds files that were written on the server, and this user cannot move them to the root's "rescued". They stay in releases/.\nchown that directory to this user, or make room for it, and the next publish moves them.`,
+      `${release} holds files that were written on the server, and this user cannot move them to the root's "rescued". They stay in releases/.\nchown -R them and "rescued" to this user, or make room there, and the next publish moves them.`,
   ],
   tended: ["warn", (name) => `The preview ${name} was not settled, and has been recovered. Its history says how.`],
   expired: ["info", (name) => `The preview ${name} has outlived its --keep-days, and was removed.`],

@@ -78,6 +78,23 @@ test.for([
   expect(site.rescued(release)).toEqual({ "uploads/invoice.pdf": "invoice" });
 });
 
+test("on another disk, a stray that cannot be copied is named, and a rollback with a new hook needs no inode", async () => {
+  const site = await makeLiveSite({ mounts: true });
+  const disk = await site.mounts.disk(join(site.root, "releases"), { inodes: 200 });
+  await site.as.root(`chown ${deployUid} releases`);
+  const { release } = await site.ship(1);
+  await site.as.root(`printf kept >current/private; chown ${webUid} current/private; chmod 600 current/private`);
+  await site.ship(2);
+  expect(warningsOf(await site.ship(3))).toContain(`${release} holds files`);
+  await site.as.root(`chown -R ${deployUid} releases`);
+  await site.ship(4);
+  expect(site.rescued()).toEqual({ [`${release}/private`]: "kept" });
+
+  site.hook("after-switch", "true");
+  await disk.fillInodes();
+  expect(warningsOf(await expectOutcome("rolled-back", site.rollback(4)))).toContain("want of room");
+});
+
 describe("a directory that the web server's user leaves", () => {
   test("among strays is rescued, whatever its mode", async () => {
     const site = await makeLiveSite();

@@ -27,12 +27,16 @@ try_workspace() {
 open_tree_workspace() {
   remove_workspace
   open_workspace
-  make_directories_once releases .pawl/meta || fail write releases
+  try_place_for_tree || fail write releases
+}
+
+try_place_for_tree() {
+  make_directories_once releases .pawl/meta || return
   read_mounts
   workspace_tree=$workspace_path/tree
   share_mount releases .pawl/uploads && return
   workspace_tree=$PWD/releases/.upload-${workspace_path##*/}/tree
-  make_private_directory "${workspace_tree%/*}" || fail write releases
+  make_private_directory "${workspace_tree%/*}"
 }
 
 flush_workspace() {

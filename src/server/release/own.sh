@@ -11,9 +11,9 @@ unshare_inodes() {
   shared=$(inside "$tree" walk_readable -type f -links +1 -printf . -quit) || return
   [[ $shared ]] || return 0
   announce_work assemble "$release"
+  remove_workspace
   try_workspace || return
-  open_tree_workspace
-  replace_by_copies "$release" "$tree" "$meta"
+  try_place_for_tree && replace_by_copies "$release" "$tree" "$meta"
   local status=$?
   remove_workspace
   return $status

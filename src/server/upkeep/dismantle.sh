@@ -66,7 +66,10 @@ dismantle() {
     precious=$(inside "$tree" list_precious "$meta" | filter -c '') || return
     # What is left could not be deleted, and stays as a remnant.
     ((precious)) || return
-    rescue "$name" || return
+    if ! rescue "$name"; then
+      note unrescued "${name%%.*}"
+      return 1
+    fi
   fi
   remove_trees "$meta"
 }
@@ -135,10 +138,7 @@ list_precious() {
 rescue() {
   local name=$1 tree=releases/.$1 release=${1%%.*} place count=1
   make_owners_directory "$root_path/rescued" 2>/dev/null
-  if [[ ! -w rescued ]]; then
-    note unrescued "$release"
-    return 1
-  fi
+  [[ -w rescued ]] || return
   place=rescued/$release
   while [[ -e $place || -L $place ]]; do place=rescued/$release.$((++count)); done
   if share_mount releases rescued; then
@@ -154,8 +154,10 @@ rescue() {
 rescue_by_copy() {
   local tree=$1 place=$2 draft=.pawl/rescuing
   remove_upload "$PWD/$draft"
-  copy_tree "$tree" "$draft" || return
-  rename "$draft" "$place" || return
+  if ! copy_tree "$tree" "$draft" || ! rename "$draft" "$place"; then
+    remove_upload "$PWD/$draft"
+    return 1
+  fi
   flush_disks rescued || return
   rename "$tree" "$tree.waste" || return
   remove_waste
