@@ -45,3 +45,16 @@ test("the head of the script fits into TCP's first window, with a request and SS
   const { head } = packServerScript(join(top, "main.sh"));
   expect(Buffer.from(head, "base64").length).toBeLessThan(14_480 - 1500);
 });
+
+test("only the file that declares a global assigns it", () => {
+  const owners = files.flatMap((path) =>
+    [...read(path).matchAll(/^(?:declare -A )?\w+=.*/gm)].flatMap(([line]) =>
+      [...line.replace(/\(.*?\)/g, "").matchAll(/(\w+)=/g)].map(([, name]) => ({ name, path })),
+    ),
+  );
+  expect(owners).toContainEqual({ name: "state", path: "core/state.sh" });
+  for (const { name, path } of owners) {
+    const others = files.filter((other) => other !== path);
+    expect(linesMatching(others, new RegExp(`^(?!\\s*local )(.*\\s)?${name}(\\[[^ ]*\\])?\\+?=`))).toEqual([]);
+  }
+});

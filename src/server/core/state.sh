@@ -27,6 +27,12 @@ observe_files() {
   name_state
 }
 
+# For a preview, whose stream is not stored, and whose counter may not be yet.
+assume_state() {
+  local stream=$1 counter=$2
+  state+=([stream]=$stream [counter]=${state[counter]:-$counter})
+}
+
 name_state() {
   if [[ -z ${state[counter]} || -z ${state[project]} ]]; then
     state[name]=uninitialised

@@ -65,7 +65,7 @@ complete_preview_state() {
   local first=0
   read_binding
   read_number first "$root_path/max-generation"
-  state+=([stream]="\"review/$preview_name\"" [counter]=${state[counter]:-$first})
+  assume_state "\"review/$preview_name\"" "$first"
   if [[ -z ${journal[known]} && ${state[link]} == none && ${state[counter]} == "$first" ]]; then begin_journal "$first"; fi
 }
 
