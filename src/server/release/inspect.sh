@@ -26,6 +26,7 @@ inspect_tree() {
     return
   fi
   [[ $depth == deep ]] || ! is_untouched "$tree" "$meta" "$depth" || return 0
+  # shellcheck disable=SC2034 # read by its name
   inside "$tree" list_findings "$meta" "$depth" | mapfile -d '' findings || return
   classify_findings "$meta" findings
 }
@@ -109,6 +110,7 @@ classify_findings() {
     esac
   done
   read_writable writable "$meta"
+  # shellcheck disable=SC2034 # read by its name
   for path in "${writable[@]}"; do excused[./$path]=writable; done
   for path in "${changed[@]}"; do
     inspection_unusable+=("$path")
