@@ -176,6 +176,18 @@ describe("with hooks", () => {
     expect(site.rescued(release)).toEqual({ "uploads/invoice.pdf": "invoice", "by-rollback": "rollback" });
   });
 
+  test("a stray in a staged release stays one, however often before-switch runs", async () => {
+    const site = await makeLiveSite();
+    site.hook("before-switch", `${inRelease}; echo compiled >cache; test -e "$PAWL_ROOT/mended"`);
+    const { release } = await site.stage(1);
+    await site.as.deploy(`printf kept >releases/${release}/note`);
+    await expectOutcome("refused", site.click(1));
+    await site.as.deploy("touch mended");
+    await expectOutcome("accepted", site.click(1));
+    await site.shipAll(2, 3);
+    expect(site.rescued(release)).toEqual({ note: "kept" });
+  });
+
   test("a release that before-switch wrote into and vetoed can be clicked later, or goes without a rescue", async () => {
     const site = await makeLiveSite();
     site.hook("before-switch", `${inRelease}; echo $RANDOM | tee -a cache >>conf/app.ini; test -e "$PAWL_ROOT/mended"`);

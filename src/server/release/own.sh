@@ -84,6 +84,8 @@ record_own_files() {
   [[ ! current -ef releases/$release ]] || return 0
   flush_files "$workspace_path"/{own,gone} || fail write "$meta"
   move_into "$meta" "$workspace_path"/{own,gone,seal,directory-seal} || fail write "$meta"
+  # Sealed in, strays would be overlooked, and the hook's next run would make them its own.
+  [[ ! -s $workspace_path/strays ]] || remove_files "$meta/directory-seal" || fail write "$meta"
   flush_directory "$meta" || fail write "$meta"
 }
 
