@@ -86,8 +86,9 @@ test("an altered file is warned of and rescued, even if it kept its size and tim
 test("an altered file that several releases share is rescued once, and reaches no new release", async () => {
   const site = await makeLiveSite();
   const { release } = await site.shipAll(1, 2);
-  await site.as.deploy("printf 'debug = on' >current/conf/app.ini");
-  await site.ship(3);
+  // As scp -p leaves it.
+  await site.as.deploy("printf 'debug = on' >current/conf/app.ini; touch -d @1700000000 current/conf/app.ini");
+  expect(warningsOf(await site.ship(3))).toContain("conf/app.ini");
   expect(site.page("conf/app.ini")).toBe("debug = off");
   await site.ship(4);
   expect(site.rescued()).toEqual({ [`${release}/conf/app.ini`]: "debug = on" });

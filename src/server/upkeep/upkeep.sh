@@ -39,11 +39,13 @@ report_and_retire() {
 
 # Users should learn what the site writes before the night when they need to roll back.
 report_replaced() {
-  local release=$1
+  local release=$1 depth=glance
   has_passport "$release" || return 0
   # The upload has just looked at it.
   if [[ ${base[name]} == "$release" && ${base[pristine]-} ]] && ! has_any_hook; then return 0; fi
-  inspect_release "$release" glance || return 0
+  # Unless pawl has linked its files, their inodes' times show any edit.
+  if [[ ${base[name]} == "$release" ]] || has_any_hook; then depth=changed; fi
+  inspect_release "$release" $depth || return 0
   send replaced "$release"
   send_inspection
 }
