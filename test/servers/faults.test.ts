@@ -66,72 +66,66 @@ const strikes = {
   },
 };
 
-/** Strikes a job at each turn of its talk with one server, from the last to the login. `run` gives its arguments. */
-async function strikeEachTurn(cluster, strike, prepare, inspect) {
+/** Each job's arguments, and the pipeline that it makes live in place of the one given. */
+const jobs = {
+  publish: (cluster, live) => ({
+    goal: live + 1,
+    args: ["publish", cluster.build({ "index.html": `page ${live + 1}` }), "--pipeline-id", live + 1],
+  }),
+  rollback: (_, live) => ({
+    goal: 3 - live,
+    args: ["rollback", "--expect", live, "--to", 3 - live, "--reason", "test"],
+  }),
+};
+const success = /^(accepted|rolled-back|already-live)$/;
+
+function expectTrue({ outcome, message }, before, now, goal) {
+  if (success.test(outcome)) expect(now).toEqual(together(goal));
+  else if (outcome === "partial") expect(now).toEqual([goal, before, goal]);
+  else expect([outcome, now], message).toEqual(["failed", together(before)]);
+}
+
+/** Strikes a job at each turn of its talk with one server, until it is over before the strike. Gives the outcomes. */
+async function strikeEachTurn(cluster, strike, job, firstTurn) {
   const { link } = cluster.servers[1];
-  const count = async (args) => {
-    link.cutAt(0);
-    await cluster.run(...args);
-    return link.turns;
-  };
-  const login = (await count(["status"])) - 4;
-  for (let turn = await count(await prepare()); turn > login; turn--) {
-    const args = await prepare();
-    const before = cluster.lives();
+  const outcomes = [];
+  let [live] = cluster.lives();
+  for (let turn = firstTurn, isStruck = true; isStruck; turn++) {
+    const { args, goal } = job(cluster, live);
     const client = startPawl(["--json", ...args], { env: cluster.env });
-    strikes[strike](link, turn, client);
+    strike(link, turn, client);
     const { stdout } = await client;
+    isStruck = link.turns >= turn;
     link.cutAt(0);
-    await inspect(stdout && JSON.parse(stdout), before, args);
+    const result = stdout ? JSON.parse(stdout) : { outcome: "killed" };
+    outcomes.push(result.outcome);
+    if (stdout) expectTrue(result, live, cluster.lives(), goal);
+    // Where nothing has changed, the next turn's job is the retry.
+    if (isStruck && cluster.lives().every((id) => id === live)) continue;
+    if (!success.test(result.outcome)) expect((await cluster.run(...args)).outcome).toMatch(success);
+    expect(cluster.lives()).toEqual(together(goal));
+    live = goal;
   }
+  return outcomes;
 }
 
-function expectTrue(result, before, now, goal) {
-  if (/^(accepted|rolled-back)$/.test(result.outcome)) expect(now).toEqual(together(goal));
-  else if (result.outcome === "partial") expect(now.toSorted()).toEqual([before[0], goal, goal].sort());
-  else expect([result.outcome, now]).toEqual(["failed", before]);
-}
-
-test.for(Object.keys(strikes))(
-  "if %s at any step of a publish, a retry brings all to it",
-  { timeout: 600_000 },
-  async (strike) => {
+test.for(Object.keys(strikes).flatMap((strike) => Object.keys(jobs).map((job) => [strike, job])))(
+  "if %s at any step of a %s, a retry brings all to it",
+  { timeout: races * 300_000 },
+  async ([strike, job]) => {
     const cluster = await makeCluster();
-    cluster.env.PAWL_NO_CHECK = "true";
-    const outcomes = new Set();
-    let id = 10;
-    await cluster.publish(id);
-    const prepare = () => ["publish", cluster.build({ "index.html": `page ${++id}` }), "--pipeline-id", id];
-    await strikeEachTurn(cluster, strike, prepare, async (result, before, args) => {
-      outcomes.add(result.outcome);
-      if (result) expectTrue(result, before, cluster.lives(), id);
-      if (result.outcome !== "accepted")
-        expect((await cluster.run(...args)).outcome).toMatch(/^(accepted|already-live)$/);
-      expect(cluster.lives()).toEqual(together(id));
-    });
-    expect([...outcomes]).toEqual(
-      expect.arrayContaining(strike.endsWith("cut") ? ["accepted", "partial", "failed"] : [undefined]),
-    );
-  },
-);
-
-test.for(Object.keys(strikes))(
-  "if %s at any step of a rollback, a retry brings all to it",
-  { timeout: 600_000 },
-  async (strike) => {
-    const cluster = await makeCluster();
+    const [, { link, target, run }] = cluster.servers;
     cluster.env.PAWL_NO_CHECK = "true";
     for (const id of [1, 2]) await cluster.publish(id);
-    let goal = 2;
-    const prepare = () => {
-      goal = 3 - goal;
-      return ["rollback", "--expect", 3 - goal, "--to", goal, "--reason", "test"];
-    };
-    await strikeEachTurn(cluster, strike, prepare, async (result, before, args) => {
-      if (result) expectTrue(result, before, cluster.lives(), goal);
-      if (result.outcome !== "rolled-back")
-        expect((await cluster.run(...args)).outcome).toMatch(/^(rolled-back|already-live)$/);
-      expect(cluster.lives()).toEqual(together(goal));
-    });
+    link.cutAt(0);
+    await run("status", "--target", target);
+    const lastOfLogin = link.turns - 4;
+    const sought = strike.endsWith("cut") ? "partial" : "killed";
+    const outcomes = [];
+    // Packets that cross make the count of turns vary, so one round can miss the switch itself.
+    for (let round = 0; round < races || (round < 5 && !outcomes.includes(sought)); round++) {
+      outcomes.push(...(await strikeEachTurn(cluster, strikes[strike], jobs[job], lastOfLogin)));
+    }
+    expect(outcomes).toContain(sought);
   },
 );
