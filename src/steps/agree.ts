@@ -48,13 +48,29 @@ export async function agreeOnRollback(fleet: Fleet, fields: RollbackFields): Pro
   if (settled.length === 0) return { absent, refused: proposals };
   // Of two at one position, the one that can do as asked leads.
   const leader = leaderOf([...settled.filter(hasFollowed), ...settled]);
+  const order = orderOf(leader, settled, fields) ?? findBegunOrder(leader, settled, fields);
+  return order ? { absent, order } : { absent, refused: await refuse(leader, proposals, fields) };
+}
+
+/** What all are to do if this server leads. Undefined if it would refuse. */
+function orderOf(leader: Proposal, settled: readonly Proposal[], fields: RollbackFields): Following | undefined {
   const others = settled.filter((other): boolean => other !== leader).sort((a, b): number => comparePositions(b, a));
-  if (leader.outcome === "already-live") return { absent, order: repeatOrder(leader, others) };
+  if (leader.outcome === "already-live") return repeatOrder(leader, others);
   const target = mayGoBack(leader) ? chooseTarget(leader, others, fields.to) : undefined;
-  if (target === undefined) return { absent, refused: await refuse(leader, proposals, fields) };
+  if (target === undefined) return undefined;
   const { generation = 0, position_step: step = 0, live } = leader;
   const kind = leader.outcome === "rolled-back" ? leader.kind : fields.automatic ? "rollback-auto" : "rollback";
-  return { absent, order: { to: target, generation, step: step + 1, kind, undoes: live, expect: live } };
+  return { to: target, generation, step: step + 1, kind, undoes: live, expect: live };
+}
+
+/** A server that never had the expected release leads if it alone followed the first try. It stands where that order put it. */
+function findBegunOrder(leader: Proposal, settled: readonly Proposal[], fields: RollbackFields): Following | undefined {
+  const hasLedHere = ({ to, generation, step }: Following): boolean =>
+    isSameRelease(to, leader.live) && generation === leader.generation && step === leader.position_step;
+  return settled
+    .filter(({ outcome }: Proposal): boolean => outcome === "rolled-back")
+    .flatMap((behind: Proposal): Following | [] => orderOf(behind, settled, fields) ?? [])
+    .find(hasLedHere);
 }
 
 function mayGoBack({ outcome, cause }: Proposal): boolean {

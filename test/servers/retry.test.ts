@@ -70,6 +70,18 @@ test("an automatic rollback that one server vetoes names the command that finish
   expect([(await cluster.rollback(release)).outcome, cluster.lives()]).toEqual(["rolled-back", [1, 1, 1]]);
 });
 
+test("an undo that only servers without the release followed is finished by its retry", async () => {
+  const cluster = await makeLocalCluster();
+  const [first] = cluster.servers;
+  await cluster.publish(1);
+  const { release } = await first.publish(2);
+  addHook(first, "before-switch", "false");
+  expect(rowsOf(await cluster.rollback(2))).toEqual(["refused", "already-live", "already-live"]);
+  rmSync(first.path("hooks"), { recursive: true });
+  expect([(await cluster.rollback(2)).outcome, cluster.lives()]).toEqual(["rolled-back", [1, 1, 1]]);
+  expect(first.journal().at(-1).after.undone).toEqual([release]);
+});
+
 test("another project's root is refused, and is never what the others are told to follow", async () => {
   const cluster = await makeLocalCluster();
   const [, , other] = cluster.servers;
