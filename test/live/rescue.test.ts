@@ -1,8 +1,9 @@
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, statSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
 import { until } from "../rig/daemon.ts";
 import { expectOutcome, makeLiveSite, warningsOf } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
+import { writeTree } from "../rig/tree.ts";
 import { webUid } from "../rig/users.ts";
 
 beforeEach(({ skip }) => needRoot({ skip }));
@@ -92,6 +93,30 @@ test("an altered file that several releases share is rescued once, and reaches n
   expect(site.page("conf/app.ini")).toBe("debug = off");
   await site.ship(4);
   expect(site.rescued()).toEqual({ [`${release}/conf/app.ini`]: "debug = on" });
+});
+
+test("an edit made while old releases are being deleted reaches no new release", async () => {
+  const site = await makeLiveSite();
+  await site.shipAll(1, 2);
+  const file = site.path("current/conf/app.ini");
+  const edit = `printf 'debug = on' >${file}; touch -d @1700000000 ${file}`;
+  writeTree(site.tools, { nice: { executable: `#!/bin/sh\n[ "$1" != xargs ] || { ${edit}; }\nexec "$@"` } });
+  await site.ship(3);
+  await until(() => site.remnants().length === 0);
+  rmSync(`${site.tools}/nice`);
+  expect(site.page("conf/app.ini")).toBe("debug = on");
+  await site.ship(4);
+  expect(site.page("conf/app.ini")).toBe("debug = off");
+});
+
+test("an edit that no time gives away is rescued", async () => {
+  const site = await makeLiveSite();
+  const { release } = await site.ship(1);
+  await site.as.deploy(`cd current; printf 'page X' >index.html; touch -r conf/app.ini index.html
+    touch ${site.path(".pawl/meta", release)}.meta/seal`);
+  await site.shipAll(2, 3);
+  await until(() => site.remnants().length === 0);
+  expect(site.rescued(release)).toEqual({ "index.html": "page X" });
 });
 
 test("a file that several releases share is not lost when they are retired together", async () => {

@@ -100,10 +100,10 @@ list_unchanged() {
     not_in list_changed "$meta"
 }
 
+# No seal is trusted here: a file is hashed before its last name goes.
 list_changed() {
-  local meta=$1 test
-  suspect_test test "$meta" written
-  list_edited known_records "$meta" "${test[@]}" | columns 67- | without_twins | followed_by list_unreadable | sorted -u
+  local meta=$1
+  list_edited known_records "$meta" -links 1 | columns 67- | without_twins | followed_by list_unreadable | sorted -u
 }
 
 # An altered file that several releases share is rescued with the last of them.

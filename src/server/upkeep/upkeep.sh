@@ -64,13 +64,22 @@ start_deleting() {
 
 # Deleting a release touches the inodes that it shared with the live one, so that is sealed again if it was untouched.
 clear_retired() {
-  local metas=(.pawl/meta/*.retired) live=.pawl/meta/${state[live]}.meta untouched=''
+  local metas=(.pawl/meta/*.retired) tree=releases/${state[live]} meta=.pawl/meta/${state[live]}.meta before='' after
   remove_waste 2>/dev/null
   ((${#metas[@]})) || return 0
-  if [[ ! -s $live/own ]] && is_untouched "releases/${state[live]}" "$live" changed; then untouched=true; fi
+  if [[ ! -s $meta/own ]]; then
+    before=$(hash_sizes_and_times "$tree") || before=''
+    is_untouched "$tree" "$meta" changed || before=''
+  fi
   dismantle_retired all 2>/dev/null
-  [[ -z $untouched ]] || seal "$live"
+  [[ $before ]] || return 0
+  seal "$meta"
+  # The new seal must not hide an edit that was made meanwhile.
+  after=$(hash_sizes_and_times "$tree") || after=''
+  [[ $after == "$before" ]] || remove_files "$meta/seal"
 }
+
+hash_sizes_and_times() { walk "$1" -type f -printf '%i %m %s %T@\n' 2>/dev/null | hash_input; }
 
 # What retention has put aside or could not remove.
 send_leftovers() {
