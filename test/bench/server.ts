@@ -20,7 +20,7 @@ export async function startServers(prefixes) {
   const daemons = [];
   for (const prefix of prefixes) {
     const config = daemons.slice(0, 1).map(({ key }) => `AuthorizedKeysFile ${key}.pub`);
-    daemons.push(await startSshd({ prefix, config }));
+    daemons.push(await startSshd({ prefix, config, stockKex: true }));
   }
   const [sshd] = daemons;
   const relays = await Promise.all(daemons.map(({ port }) => startRelay(port)));

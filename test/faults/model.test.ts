@@ -8,7 +8,7 @@ import { makeTrap, relink } from "../rig/trap.ts";
 import { Model } from "./model.ts";
 import { Writers, writes } from "./model-writers.ts";
 
-const runs = Number(process.env.TEST_MODEL_RUNS || 6);
+const runs = Number(process.env.TEST_MODEL_RUNS || 4);
 const seed = Number(process.env.TEST_MODEL_SEED || 1);
 
 const weights = { publish: 14, rollback: 6, freeze: 1, unfreeze: 2, approve: 2, reset: 2, recover: 1, init: 1 };

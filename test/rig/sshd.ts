@@ -6,9 +6,9 @@ import { freePort, startDaemon } from "./daemon.ts";
 
 /**
  * A real sshd on loopback with its own keys and an empty home. `env` is set on the remote side, and `prefix` is a
- * command to run it under.
+ * command to run it under. Debian 12's own key exchange costs more than a small publish, so it takes `stockKex`.
  */
-export async function startSshd({ env = {}, config = [], prefix = [] } = {}) {
+export async function startSshd({ env = {}, config = [], prefix = [], stockKex = false } = {}) {
   const dir = mkdtempSync(join(tmpdir(), "pawl-sshd-"));
   chmodSync(dir, 0o755);
   const [key, hostKey, knownHosts, authorizedKeys, home] = ["key", "host", "known_hosts", "authorized", "home"].map(
@@ -24,6 +24,7 @@ export async function startSshd({ env = {}, config = [], prefix = [] } = {}) {
   const remoteEnv = Object.entries({ HOME: home, ...env }).map(([name, value]) => `"${name}=${value}"`);
   const lines = [
     ...config,
+    ...(stockKex ? [] : ["KexAlgorithms curve25519-sha256"]),
     `Port ${port}`,
     "ListenAddress 127.0.0.1",
     `HostKey ${hostKey}`,

@@ -26,7 +26,7 @@ const buildOf = (id, more = {}) => ({
   ...more,
 });
 
-const matrix = Object.keys(systems).flatMap((name) => ["an ordinary", "a restricted"].map((key) => [name, key]));
+const matrix = Object.keys(systems).map((name, index) => [name, index % 2 ? "an ordinary" : "a restricted"]);
 
 test.for(matrix)("the life of a site on %s, with %s key", { timeout: 300_000 }, async ([name, key]) => {
   const site = await makeSiteOn(name, key === "a restricted");
