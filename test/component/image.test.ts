@@ -3,6 +3,7 @@ import { userInfo } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { isWide } from "../rig/breadth.ts";
 import { createProject, including, OWN_PIPELINE } from "../rig/gitlab-ci-local.ts";
 import { buildHelperImage, buildImage, cannotRunImages, compressedSize, describeImage, podman } from "../rig/image.ts";
 import { IMAGE_JOB, registryVariables, startPlainRunner } from "../rig/image-job.ts";
@@ -51,7 +52,7 @@ describe.skipIf(cannotRunImages)("the image (needs root)", () => {
     expect(job.all).not.toContain(registry.password);
   });
 
-  test("the Dockerfile gives the same files and settings", { timeout: 600_000 }, async () => {
+  test.runIf(isWide)("the Dockerfile gives the same files and settings", { timeout: 600_000 }, async () => {
     const [pushed, built] = [await describeImage(images.pawl), await describeImage(await buildImage())];
     expect(pushed.files).toContainEqual(expect.stringMatching(/^usr\/local\/bin\/pawl File 755 0:0 /));
     expect(built).toEqual(pushed);

@@ -169,7 +169,8 @@ test("list, number and boolean inputs take effect", async () => {
   const inputs = { exclude: "*.map\n*.md\n", allow: '[".env.example"]', keep_releases: 2, url: "", no_check: true };
   const { vps, project } = await setUp(inputs, { files, rest: { build } });
   for (const id of [101, 102, 103]) await click(project.pipeline(id), "publish");
-  const { stdout } = await execa("find", ["releases", "-type", "f", "!", "-name", "pawl-*"], { cwd: vps.root });
+  // A retired release has a hidden name, and may still be there.
+  const { stdout } = await execa("sh", ["-c", "find releases/* -type f ! -name 'pawl-*'"], { cwd: vps.root });
   expect(
     stdout
       .replace(/releases\/|-[0-9a-f]{8}/g, "")

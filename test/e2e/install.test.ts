@@ -2,6 +2,7 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { isWide } from "../rig/breadth.ts";
 import { makeSite, scratch } from "../rig/pawl.ts";
 
 const top = join(import.meta.dirname, "../..");
@@ -36,7 +37,7 @@ test("in a fresh checkout the demo runs, and npm pack gives a pawl that publishe
   await expectToPublish(join(cwd, packed.stdout.split("\n").at(-1)));
 });
 
-test("installed from a git URL or a fresh clone, pawl publishes", { timeout: 600_000 }, async () => {
+test.runIf(isWide)("installed from a git URL or a fresh clone, pawl publishes", { timeout: 600_000 }, async () => {
   const cwd = await freshCheckout();
   const git = (...args) =>
     execa("git", ["-c", "user.name=test", "-c", "user.email=test@example.com", ...args], { cwd });

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { sampleOf } from "../rig/breadth.ts";
 import { runScript } from "../rig/script.ts";
 import { scenarios, setUp } from "./scenarios.ts";
 
@@ -26,7 +27,9 @@ printf() {
 const harmless =
   /^(mkdir -p|cut|sort|xargs|rm) |^printf .* write_file | (with_inode|place_hook_files|write_life|name_holder|probe_tools|keep_up) /;
 
-test.for(Object.keys(scenarios))("%s survives an I/O error at each write", { timeout: 600_000 }, async (name) => {
+const names = sampleOf(Object.keys(scenarios), /^(publish|rollback)$/);
+
+test.for(names)("%s survives an I/O error at each write", { timeout: 600_000 }, async (name) => {
   const { site, input, goal, rewind, expectRecoverable } = await setUp(scenarios[name]);
   const before = site.live();
   const outcomes = [];

@@ -1,6 +1,7 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { sampleOf } from "../rig/breadth.ts";
 import { runScript } from "../rig/script.ts";
 import { scenarios, setUp } from "./scenarios.ts";
 
@@ -10,7 +11,9 @@ const prelude = `exec 30<&3 3<&-; set -T; trap 'echo >&30; read -r -N 1 -u 30 st
 /** By default a step is skipped if the root is as it was at the step before, since a kill there leaves the same. */
 const everyStep = Boolean(process.env.TEST_EVERY_STEP);
 
-test.for(Object.keys(scenarios))("%s can be killed at every step", { timeout: 3_600_000 }, async (name) => {
+const names = sampleOf(Object.keys(scenarios), /^(publish|rollback)$/);
+
+test.for(names)("%s can be killed at every step", { timeout: 3_600_000 }, async (name) => {
   const { site, input, rewind, expectRecoverable } = await setUp(scenarios[name]);
   const { steps, total } = await findSteps(site, input);
   const states = [];

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { beforeEach, describe, expect, test } from "vitest";
+import { isWide } from "../rig/breadth.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { bundle, scratch } from "../rig/pawl.ts";
 import { bundleWithout } from "../rig/script.ts";
@@ -74,8 +75,9 @@ async function countSurvivors(file, cuts, path) {
 describe("a power cut after accepted", () => {
   beforeEach(({ skip }) => needRoot({ skip }));
 
-  test("loses nothing, 30 times of 30", { timeout: 600_000 }, async () => {
-    expect(await countSurvivors(bundle, 30)).toBe(30);
+  const cuts = isWide ? 30 : 5;
+  test(`loses nothing, ${cuts} times of ${cuts}`, { timeout: 600_000 }, async () => {
+    expect(await countSurvivors(bundle, cuts)).toBe(cuts);
   });
 
   test.for(uutilsSystems)("loses nothing with %s, 5 times of 5", { timeout: 600_000 }, async (name) => {

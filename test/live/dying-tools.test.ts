@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { beforeEach, expect, test } from "vitest";
+import { sampleOf } from "../rig/breadth.ts";
 import { makeToolKiller } from "../rig/dying-tools.ts";
 import { freezeTree } from "../rig/frozen-tree.ts";
 import { app, filesBelow, makeLiveSite } from "../rig/live.ts";
@@ -55,7 +56,8 @@ const roots = {
   },
 };
 
-const scenes = Object.keys(roots).flatMap((root) => Object.keys(commands).map((command) => [command, root]));
+const names = sampleOf(Object.keys(commands), /^(verify|rollback)$/);
+const scenes = Object.keys(roots).flatMap((root) => names.map((command) => [command, root]));
 
 test.for(scenes)(
   "no dying tool makes %s give a wrong verdict on an %s root",

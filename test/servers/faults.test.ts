@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { beforeEach, expect, test } from "vitest";
+import { sampleOf } from "../rig/breadth.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { startPawl } from "../rig/pawl.ts";
 import { makeCluster } from "./cluster.ts";
@@ -109,7 +110,9 @@ async function strikeEachTurn(cluster, strike, job, firstTurn) {
   return outcomes;
 }
 
-test.for(Object.keys(strikes).flatMap((strike) => Object.keys(jobs).map((job) => [strike, job])))(
+const strikeNames = sampleOf(Object.keys(strikes), /cut/);
+
+test.for(strikeNames.flatMap((strike) => Object.keys(jobs).map((job) => [strike, job])))(
   "if %s at any step of a %s, a retry brings all to it",
   { timeout: races * 300_000 },
   async ([strike, job]) => {

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, expect, test } from "vitest";
+import { isWide, sampleOf } from "../rig/breadth.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { installScript } from "../rig/raw-client.ts";
 import { startSystem, systems } from "../rig/systems.ts";
@@ -26,7 +27,10 @@ const buildOf = (id, more = {}) => ({
   ...more,
 });
 
-const matrix = Object.keys(systems).map((name, index) => [name, index % 2 ? "an ordinary" : "a restricted"]);
+const keys = ["an ordinary", "a restricted"];
+const matrix = sampleOf(Object.keys(systems), /Debian 13|26\.10/).flatMap((name, index) =>
+  (isWide ? keys : [keys[index]]).map((key) => [name, key]),
+);
 
 test.for(matrix)("the life of a site on %s, with %s key", { timeout: 300_000 }, async ([name, key]) => {
   const site = await makeSiteOn(name, key === "a restricted");

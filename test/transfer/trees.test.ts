@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { isWide } from "../rig/breadth.ts";
 import { makeSite } from "../rig/pawl.ts";
 import { readTree } from "../rig/tree.ts";
 
@@ -40,5 +41,5 @@ test("the served tree equals the build, unchanged files are shared, and earlier 
       }
     }
   });
-  await fc.assert(property, { seed: 4, numRuns: 15 });
+  await fc.assert(property, { seed: 4, numRuns: isWide ? 15 : 4 });
 });
