@@ -1,7 +1,6 @@
 import { rmSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { isWide } from "../rig/breadth.ts";
 import { app, makeLiveSite } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { ask } from "../rig/script.ts";
@@ -9,7 +8,7 @@ import { makeTrap, relink } from "../rig/trap.ts";
 import { Model } from "./model.ts";
 import { Writers, writes } from "./model-writers.ts";
 
-const runs = Number(process.env.TEST_MODEL_RUNS || (isWide ? 6 : 2));
+const runs = Number(process.env.TEST_MODEL_RUNS || 6);
 const seed = Number(process.env.TEST_MODEL_SEED || 1);
 
 const weights = { publish: 14, rollback: 6, freeze: 1, unfreeze: 2, approve: 2, reset: 2, recover: 1, init: 1 };
@@ -70,8 +69,6 @@ test(`${runs} random runs of 30 steps agree with the model`, { timeout: runs * 1
     }
   });
   await fc.assert(property, { seed, numRuns: runs, endOnFailure: true });
-  // Fewer runs do not reach every outcome.
-  if (runs < 6) return;
   const outcomes = ["accepted", "rolled-back", "already-live", "stale-rejected", "refused", "blocked", "unknown"];
   expect([...seen]).toEqual(
     expect.arrayContaining([...outcomes, "uninitialised", "foreign", "interrupted", "rescued"]),

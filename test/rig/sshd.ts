@@ -24,7 +24,7 @@ export async function startSshd({ env = {}, config = [], prefix = [], stockKex =
   const remoteEnv = Object.entries({ HOME: home, ...env }).map(([name, value]) => `"${name}=${value}"`);
   const lines = [
     ...config,
-    ...(stockKex ? [] : ["KexAlgorithms curve25519-sha256"]),
+    ...(stockKex ? [] : ["KexAlgorithms curve25519-sha256,ecdh-sha2-nistp256"]),
     `Port ${port}`,
     "ListenAddress 127.0.0.1",
     `HostKey ${hostKey}`,
