@@ -117,7 +117,7 @@ describe.skipIf(cannotRunImages)("the image (needs root)", () => {
     expect(stdout).toBe("1,234.5 1,234.5 xn--bcher-kva.example あ 2 é -1");
   });
 
-  test("adds under 13 MB to its Node, compressed", async () => {
+  test.runIf(isWide)("adds under 13 MB to its Node, compressed", async () => {
     const node = Number(await shell("gzip -6 < /usr/local/bin/node | wc -c"));
     expect((await compressedSize(images.pawl)) - node).toBeLessThan(13e6);
   });
@@ -180,18 +180,21 @@ describe.skipIf(cannotRunImages)("the image (needs root)", () => {
     expect(await vps.get()).toBe("pipeline 102");
   });
 
-  test("staging and production work side by side in one pipeline, each with its own key and order", async () => {
-    const [staging, production] = await Promise.all([startVps(), startVps()]);
-    const ci = including([{ ...staging.inputs, environment: "staging", when: "on_success" }, production.inputs]);
-    const project = await createProject(ci, { images, variables: secretsOf({ staging, production }) });
-    await project.pipeline(101).play("staging:init", "production:init");
+  test.runIf(isWide)(
+    "staging and production work side by side in one pipeline, each with its own key and order",
+    async () => {
+      const [staging, production] = await Promise.all([startVps(), startVps()]);
+      const ci = including([{ ...staging.inputs, environment: "staging", when: "on_success" }, production.inputs]);
+      const project = await createProject(ci, { images, variables: secretsOf({ staging, production }) });
+      await project.pipeline(101).play("staging:init", "production:init");
 
-    const unclicked = await project.pipeline(102).run();
-    expect(unclicked.status, unclicked.log).toEqual({ build: "PASS", "staging:publish": "PASS" });
-    const late = await project.pipeline(101).run("production:publish");
-    expect(late.status, late.log).toMatchObject({ "staging:publish": "WARN", "production:publish": "PASS" });
-    expect([await staging.get(), await production.get()]).toEqual(["pipeline 102", "pipeline 101"]);
-  });
+      const unclicked = await project.pipeline(102).run();
+      expect(unclicked.status, unclicked.log).toEqual({ build: "PASS", "staging:publish": "PASS" });
+      const late = await project.pipeline(101).run("production:publish");
+      expect(late.status, late.log).toMatchObject({ "staging:publish": "WARN", "production:publish": "PASS" });
+      expect([await staging.get(), await production.get()]).toEqual(["pipeline 102", "pipeline 101"]);
+    },
+  );
 
   test("publishes Python's documentation, and nginx serves it", async () => {
     const vps = await startVps();

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync 
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { isWide } from "../rig/breadth.ts";
 import { commitOf, createProject, including } from "../rig/gitlab-ci-local.ts";
 import { secretsOf, startVps } from "./vps.ts";
 
@@ -62,21 +63,24 @@ test("an operator goes from init through publish, rollback, an interrupted switc
   await click(operator, "doctor");
 });
 
-test("keep settles an interrupted switch, and restore takes back a link that was moved by hand", async () => {
-  const { vps, project } = await setUp();
-  const operator = project.pipeline(104, WEB);
-  await click(project.pipeline(101), "publish");
-  const undo = killAtTheSwitch(vps);
-  await click(project.pipeline(102), "publish", "FAIL");
-  undo();
-  await click(operator, "keep");
-  expect(await vps.get()).toBe("pipeline 101");
+test.runIf(isWide)(
+  "keep settles an interrupted switch, and restore takes back a link that was moved by hand",
+  async () => {
+    const { vps, project } = await setUp();
+    const operator = project.pipeline(104, WEB);
+    await click(project.pipeline(101), "publish");
+    const undo = killAtTheSwitch(vps);
+    await click(project.pipeline(102), "publish", "FAIL");
+    undo();
+    await click(operator, "keep");
+    expect(await vps.get()).toBe("pipeline 101");
 
-  rmSync(join(vps.root, "current"));
-  symlinkSync("nowhere", join(vps.root, "current"));
-  await click(operator, "restore");
-  expect(await vps.get()).toBe("pipeline 101");
-});
+    rmSync(join(vps.root, "current"));
+    symlinkSync("nowhere", join(vps.root, "current"));
+    await click(operator, "restore");
+    expect(await vps.get()).toBe("pipeline 101");
+  },
+);
 
 test("a frozen site takes only the pipeline whose approve job was clicked", async () => {
   const { vps, project } = await setUp({ operations: "always" });

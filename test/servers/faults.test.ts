@@ -112,7 +112,7 @@ async function strikeEachTurn(cluster, strike, job, firstTurn) {
 
 const strikeNames = sampleOf(Object.keys(strikes), /cut/);
 
-test.for(strikeNames.flatMap((strike) => Object.keys(jobs).map((job) => [strike, job])))(
+test.for(strikeNames.flatMap((strike) => sampleOf(Object.keys(jobs), /publish/).map((job) => [strike, job])))(
   "if %s at any step of a %s, a retry brings all to it",
   { timeout: races * 300_000 },
   async ([strike, job]) => {

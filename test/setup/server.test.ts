@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
+import { isWide } from "../rig/breadth.ts";
 import { TOKEN } from "../rig/gitlab-project-api.ts";
 import { cannotRunImages } from "../rig/image.ts";
 import { at, decode, useNetwork } from "./rig.ts";
@@ -51,7 +52,7 @@ describe.skipIf(cannotRunImages)("setup on a server (needs root)", () => {
     expect(await rig.publish("production", at("shop"), 1)).toMatchObject({ outcome: "accepted" });
   });
 
-  test("it can be killed before each of its steps, and ends with one key that works", async () => {
+  test.runIf(isWide)("it can be killed before each of its steps, and ends with one key that works", async () => {
     const { stdout } = await rig.laptop(
       `mkfifo said && for run in {1..20}; do
         pawl setup --target ${at("halt")} --url http://example.com --gitlab https://gitlab.example.com/my-group/site 2>said >/dev/null &
