@@ -16,10 +16,13 @@ export function readUserFile(path: string, flag: string): string {
   }
 }
 
+/** Base64 has long runs without a separator. Where its slashes break them up, it still has many capitals. */
+const keyMaterial: RegExp = /\s|[A-Za-z\d+]{33}|^(?=(?:[^A-Z]*[A-Z]){8})[A-Za-z\d+/=]{40,}$/;
+
 /** The text of a setting that is a file's path or its content, either of them plain or in base64. */
 export function readFileOrText(value: string, flag: string): string {
-  // Key material has long runs without a separator, and must not be quoted back as a missing file.
-  const isPath = existsSync(value) || (!/\s|[A-Za-z\d+]{33}/.test(value) && value.length < 200 && /[/.]/.test(value));
+  // Key material must not be quoted back as a missing file.
+  const isPath = existsSync(value) || (value.length < 200 && !keyMaterial.test(value) && /[/.]/.test(value));
   return decodeText(isPath ? readUserFile(value, flag) : value);
 }
 

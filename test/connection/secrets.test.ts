@@ -11,10 +11,12 @@ import { makeServedSite } from "../rig/web.ts";
 const sshd = await sshdForFile();
 const key = readFileSync(sshd.key, "utf8");
 const keyLine = key.split("\n")[3];
+const slashedLine = "zgAAAAtzc2gtZWQyNTUxOQAAACDw0Xq2/VHG2Rz30pqC7ZjsUDfxp/9+C9XJD7JF2t3zDA";
 const secrets = { PAWL_SSH_KEY: key, PAWL_CHECK_AUTH: "ann:hunter2", CI_JOB_TOKEN: "glcbt-token" };
 
 function expectNoSecret(text) {
-  for (const secret of [keyLine, "hunter2", btoa("ann:hunter2"), "glcbt-token"]) expect(text).not.toContain(secret);
+  for (const secret of [keyLine, slashedLine, "hunter2", btoa("ann:hunter2"), "glcbt-token"])
+    expect(text).not.toContain(secret);
 }
 
 test("no secret reaches a report, the root, or another process's arguments or environment", async () => {
@@ -45,6 +47,7 @@ test.for([
   ["--known-hosts", key],
   ["--check-ca", key, "--url", "https://127.0.0.1"],
   ["--ssh-key", keyLine],
+  ["--ssh-key", slashedLine],
   ["--ssh-key", key.split("\n").slice(1, -2).join("")],
   [`--sshkey=${key}`],
   [key],
