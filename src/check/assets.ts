@@ -1,5 +1,5 @@
+import type { Reference } from "../base/html.ts";
 import { errorText, quote } from "../base/text.ts";
-import type { Reference } from "./content.ts";
 import { type Failure, type Pass, wrongAnswer } from "./finding.ts";
 import { type Answer, type HttpClient, isHtml, isOk } from "./http.ts";
 import { limits, sideSignal } from "./limits.ts";

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
+import { decode, type Html, readHtml } from "../base/html.ts";
 import { parseJson } from "../base/json.ts";
-import { decode, type Html, readHtml } from "./content.ts";
 import type { Expected } from "./finding.ts";
 import { type Answer, isHtml } from "./http.ts";
 

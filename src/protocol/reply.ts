@@ -93,6 +93,10 @@ const served = {
   check_body: jsonText,
   previous_check_body: jsonText,
   returned: flag,
+  web_root: text,
+  hints: jsonText,
+  /** Only while ROOT/earlier leads to the release before. */
+  previous_hints: jsonText,
 } satisfies Shape;
 
 /** `before` and `after` are the manifests of a dry run. */
@@ -129,6 +133,7 @@ const replies = {
   unfreeze: {},
   approve: {},
   look: {},
+  holds: { held: flag },
   stamp: { earliest_stamp: count },
   propose: { kind: text, last_replaced: text, targets: texts },
   checked: {},

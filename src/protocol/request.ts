@@ -59,6 +59,8 @@ interface UploadFields extends Twinned {
   /** An upload follows the request. */
   upload?: boolean;
   blocks?: "more" | "all";
+  /** What the check should try on this build. The server only stores it. */
+  hints?: string;
   /** A list of this release's files follows the request, before any upload. They are to be kept. */
   assets_from?: string;
   bytes?: number;
@@ -106,6 +108,8 @@ export interface Decisions {
 export interface Questions {
   survey: ReleaseFields & { staging: boolean };
   look: Binding;
+  /** Whether the web root of the live release has this file. */
+  holds: { page: string };
   stamp: { stamp: number };
   propose: RollbackFields;
   /** `limit` is how many of the journal's last lines to send. */

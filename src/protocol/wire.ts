@@ -14,6 +14,7 @@ const textFields: ReadonlySet<string> = new Set([
   "pipeline_url",
   "problem",
   "check_body",
+  "hints",
 ]);
 const maxFrameBytes: number = 400 * 2 ** 20;
 const maxHeaderBytes: number = 128;

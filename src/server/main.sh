@@ -69,6 +69,7 @@ source ./requests/repair.sh
 source ./requests/freeze.sh
 source ./requests/resolve.sh
 source ./requests/checked.sh
+source ./requests/holds.sh
 source ./requests/status.sh
 source ./requests/history.sh
 source ./requests/verify.sh
@@ -95,6 +96,7 @@ serve_request() {
     freeze | unfreeze | approve) serve_freeze ;;
     resolve) serve_resolve ;;
     checked) serve_checked ;;
+    holds) serve_holds ;;
     propose) serve_propose ;;
     stamp) serve_stamp ;;
     look) admit 'done' ;;

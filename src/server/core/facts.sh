@@ -72,15 +72,23 @@ send_check_facts() {
     read_line text ".pawl/meta/$replaced.meta/check-body"
     send previous_check_body "$text"
     send_page_hash previous_page "$replaced"
+    if [[ earlier/1 -ef releases/$replaced ]]; then send_hints previous_hints "$replaced"; fi
   fi
   read_line text ".pawl/meta/$live.meta/check-body"
   send check_body "$text"
   send_page_hash page "$live"
+  send_hints hints "$live"
   [[ ${journal[last]} == publish ]] || send returned true
   read_marker marker "$live"
   [[ $marker ]] || return 0
   marker_body text "$live" "$marker"
-  send marker "${marker##*/}" marker_body "$text"
+  send marker "${marker##*/}" marker_body "$text" web_root "${marker%/*}"
+}
+
+send_hints() {
+  local key=$1 release=$2 hints
+  read_line hints ".pawl/meta/$release.meta/hints"
+  send "$key" "$hints"
 }
 
 send_page_hash() {

@@ -41,7 +41,7 @@ is_valid_field() {
     token | op | marker) is_hex "$value" 32 ;;
     digest) is_hex "$value" 64 ;;
     expect | to | release | assets_from | undoes) is_name "$value" ;;
-    project | stream | who | reason | commit | ref | pipeline_url | problem | check_body)
+    project | stream | who | reason | commit | ref | pipeline_url | problem | check_body | hints)
       [[ $value =~ ^$text_pattern$ ]] ;;
     upload | staging | unsent | dry_run | not_head | allow_damaged | tag | keep_assets | unattended | automatic | \
       hold | identify | previews) [[ $value == true ]] ;;

@@ -1,4 +1,3 @@
-// The build compiles this file and its libraries on demand, apart from the bundle. So it imports nothing of pawl's.
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { legacyHookDecode } from "@exodus/bytes/encoding.js";
 import sniffEncoding from "html-encoding-sniffer";
