@@ -1,13 +1,12 @@
 import prettyBytes from "pretty-bytes";
-import { type Outcome, OutcomeError } from "../base/outcome.ts";
+import { OutcomeError } from "../base/outcome.ts";
 import { listSome, quote } from "../base/text.ts";
-import { checkSite, describeFinding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { Answer } from "../protocol/fleet.ts";
 import { leaderOf } from "../protocol/position.ts";
 import { outdatedScript } from "../protocol/script.ts";
-import { describeRow, type Finding } from "../report/doctor.ts";
+import { describeRow, type Finding, ok, problem, warning } from "../report/doctor.ts";
 import { describeLeftovers } from "../report/findings.ts";
 import { textOf } from "../report/message.ts";
 import { rejection } from "../report/rejection.ts";
@@ -15,6 +14,7 @@ import { type Result, resultOf } from "../report/result.ts";
 import { sideBySide, unlessApart } from "../report/servers.ts";
 import { describeNoexec, describeSelinux } from "../report/system.ts";
 import { describeUnsettled } from "../report/unsettled.ts";
+import { examineUrl } from "../steps/examine-url.ts";
 import type { RootOptions } from "../steps/root.ts";
 
 export interface DoctorOptions extends RootOptions {
@@ -39,15 +39,6 @@ const subjects: Record<string, string> = {
 const oldDropbear: string = `If the server runs an old dropbear, replace restrict in that file with:
 no-port-forwarding,no-agent-forwarding,no-X11-forwarding,no-pty`;
 const least = { bytes: 50e6, inodes: 1000 } as const;
-
-const ok = (subject: string, text: string): Finding => ({ subject, status: "ok", text });
-const warning = (subject: string, text: string): Finding => ({ subject, status: "warning", text });
-const problem = (subject: string, outcome: Outcome, text: string): Finding => ({
-  subject,
-  status: "problem",
-  text,
-  outcome,
-});
 
 export async function doctor({ connect, binding, job, site }: DoctorOptions): Promise<Result> {
   let answers: Examined[];
@@ -159,18 +150,4 @@ function examineState(reply: Examined, job: Job): Finding {
   return reply.freeze === undefined
     ? ok("state", text)
     : warning("state", `${text} It is frozen: ${quote(reply.freeze)}.`);
-}
-
-async function examineUrl(site: Site | undefined, facts: Examined | undefined): Promise<Finding> {
-  if (!site) return warning("url", "Not checked. Pass --url.");
-  const finding = await checkSite({ ...site, timeout: 0 }, facts ?? {});
-  if (finding.check === "failed") {
-    const isExpected = !facts?.live && finding.answered;
-    return isExpected
-      ? warning("url", `It answers, with no release to show yet. ${finding.problem}`)
-      : problem("url", "unverified", finding.problem);
-  }
-  const text = describeFinding(finding, site);
-  if (finding.check !== "live" || finding.warnings.length > 0) return warning("url", text);
-  return ok("url", facts?.live ? `${facts.live} is live. ${text}` : `${site.base} answers.`);
 }

@@ -1,0 +1,18 @@
+import { checkSite, describeFinding } from "../check/poll.ts";
+import type { Site } from "../check/site.ts";
+import type { Facts } from "../protocol/reply.ts";
+import { type Finding, ok, problem, warning } from "../report/doctor.ts";
+
+export async function examineUrl(site: Site | undefined, facts: Facts | undefined): Promise<Finding> {
+  if (!site) return warning("url", "Not checked. Pass --url.");
+  const finding = await checkSite({ ...site, timeout: 0 }, facts ?? {});
+  if (finding.check === "failed") {
+    const isExpected = !facts?.live && finding.answered;
+    return isExpected
+      ? warning("url", `It answers, with no release to show yet. ${finding.problem}`)
+      : problem("url", "unverified", finding.problem);
+  }
+  const text = describeFinding(finding, site);
+  if (finding.check !== "live" || finding.warnings.length > 0) return warning("url", text);
+  return ok("url", facts?.live ? `${facts.live} is live. ${text}` : `${site.base} answers.`);
+}
