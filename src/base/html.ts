@@ -7,6 +7,11 @@ import { Parser } from "htmlparser2";
 export interface Reference {
   href: string;
   base: string | undefined;
+  kind: "module" | "script" | "style";
+  /** It is only fetched ahead, for a script that may import it. */
+  isPreload: boolean;
+  /** It is for browsers without modules, and the others skip it. */
+  hasNoModule: boolean;
 }
 
 export interface Html {
@@ -43,8 +48,12 @@ export async function readHtml(source: string, signal: AbortSignal): Promise<Htm
       if (inert.includes(name)) inertDepth++;
       if (inertDepth > 0) return;
       if (name === "base") base ??= attributes.href;
-      const href = assetOf(name, attributes)?.trim();
-      if (href) html.references.push({ href, base });
+      const kind = kindOf(name, attributes);
+      const href = (name === "script" ? attributes.src : attributes.href)?.trim();
+      if (!kind || !href) return;
+      const isPreload = name === "link" && kind === "module";
+      const hasNoModule = kind === "script" && attributes.nomodule !== undefined;
+      html.references.push({ href, base, kind, isPreload, hasNoModule });
     },
     onclosetag(name: string): void {
       if (inert.includes(name)) inertDepth--;
@@ -59,8 +68,10 @@ export async function readHtml(source: string, signal: AbortSignal): Promise<Htm
   return html;
 }
 
-function assetOf(name: string, { src, type = "", href, rel = "" }: Attributes): string | undefined {
-  if (name === "script" && /^$|module$|(java|ecma)script/i.test(type.trim())) return src;
-  if (name === "link" && /(^|\s)(stylesheet|modulepreload)(\s|$)/i.test(rel)) return href;
+function kindOf(name: string, { type = "", rel = "" }: Attributes): Reference["kind"] | undefined {
+  if (name === "script" && /^module$/i.test(type.trim())) return "module";
+  if (name === "script" && /^$|(java|ecma)script/i.test(type.trim())) return "script";
+  if (name === "link" && /(^|\s)stylesheet(\s|$)/i.test(rel)) return "style";
+  if (name === "link" && /(^|\s)modulepreload(\s|$)/i.test(rel)) return "module";
   return undefined;
 }

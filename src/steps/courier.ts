@@ -1,6 +1,7 @@
 import type { Reply } from "../protocol/reply.ts";
 import type { Twinned } from "../protocol/request.ts";
 import type { Server, Upload } from "../protocol/server.ts";
+import { hintsOf } from "../release/hints.ts";
 import type { Build } from "../release/scan.ts";
 import type { Transfer } from "../report/transfer.ts";
 import { Signatures } from "../transfer/signatures.ts";
@@ -17,10 +18,15 @@ export class Courier<Of extends Uploading> {
   readonly signatures: Signatures;
   private readonly sent: Map<Server, { changed: number; bytes: number }> = new Map();
 
-  constructor(
+  static async of<Of extends Uploading>(shipment: Shipment<Of>, build: Build, servers: number): Promise<Courier<Of>> {
+    return new Courier(shipment, build, servers, await hintsOf(build, shipment.candidate.content));
+  }
+
+  private constructor(
     private readonly shipment: Shipment<Of>,
     private readonly build: Build,
     private readonly servers: number,
+    private readonly hints: string,
   ) {
     this.signatures = new Signatures(build);
   }
@@ -58,7 +64,7 @@ export class Courier<Of extends Uploading> {
       this.servers,
     );
     const assets = pickAssets(survey, shipment.candidate.content, build);
-    const request = { ...fields, ...twinned, ...assets.fields, ...size, upload: true, blocks };
+    const request = { ...fields, ...twinned, ...assets.fields, ...size, upload: true, blocks, hints: this.hints };
     const reply = await server.decide(shipment.command, request, inTurn(assets.list, stream));
     this.sent.set(server, { changed, bytes: server.bytesSent });
     return reply;

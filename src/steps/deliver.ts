@@ -33,7 +33,7 @@ export async function deliver<Of extends Uploading>(
   surveying.catch((): void => {});
   const { Courier } = await import("./courier.ts");
   const build = await readBuild(candidate, directory);
-  const courier = new Courier(shipment, build, fleet.size);
+  const courier = await Courier.of(shipment, build, fleet.size);
   await courier.signatures.signUntil(surveying);
   const surveys = await surveying;
   const sendEach = (some: readonly Answer<"survey">[], twinned: Twinned): Promise<Answer<Of>[]> =>

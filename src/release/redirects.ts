@@ -1,0 +1,37 @@
+import { posix } from "node:path";
+import { Lookup } from "./lookup.ts";
+import type { Tree } from "./walk.ts";
+
+/** A line of `_redirects`: FROM [QUERY...] TO [STATUS[!]] [CONDITION...] */
+export interface Redirect {
+  from: string;
+  to: string;
+  status: number;
+  /** It applies even where the build has a file. */
+  force: boolean;
+  /** It applies only to some requests for its path: by their query, country, language, cookie or role. */
+  hasConditions: boolean;
+}
+
+const address: RegExp = /^(\/|https?:\/\/)/i;
+
+/** The rules in the web root's `_redirects`, in order. Lines that cannot be read are left out. */
+export function readRedirects(build: Tree, webRoot: string = "."): Redirect[] {
+  const text = new Lookup(build).text(posix.join(webRoot, "_redirects")) ?? "";
+  return text.split(/\r\n?|\n/).flatMap((line: string): Redirect | [] => parseLine(line) ?? []);
+}
+
+function parseLine(line: string): Redirect | undefined {
+  const [from = "", ...words] = line
+    .replace(/(^|\s)#.*/s, "")
+    .trim()
+    .split(/\s+/);
+  const [to, ...rest] = words.filter((word: string): boolean => !isCondition(word));
+  const [, status, force] = /^(\d{3})(!?)$/.exec(rest.join(" ") || "301") ?? [];
+  if (!address.test(from) || to === undefined || !address.test(to) || status === undefined) return undefined;
+  return { from, to, status: Number(status), force: force === "!", hasConditions: words.some(isCondition) };
+}
+
+function isCondition(word: string): boolean {
+  return word.includes("=") && !address.test(word);
+}
