@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { invalid } from "../base/outcome.ts";
+import { webDirectory } from "../base/serving.ts";
 import { lines, quote } from "../base/text.ts";
 import { adviseFrontPage, directoriesWithPage, findFrontPage, pageNames } from "./front-page.ts";
 import { flagsFor, globMatcher } from "./globs.ts";
@@ -45,11 +46,11 @@ export function checkLayout(tree: Tree, options: LayoutOptions): void {
     );
   }
   for (const path of layout.shared) {
-    const problem = sharedProblem(path, tree, layout) ?? exposure(path, layout, options.allow);
+    const problem = reservedName(path) ?? sharedProblem(path, tree, layout) ?? exposure(path, layout, options.allow);
     if (problem) throw invalid(`The shared path ${quote(path)} ${problem}`);
   }
   for (const path of writableOf(options)) {
-    const problem = writableProblem(path, tree, layout);
+    const problem = reservedName(path) ?? writableProblem(path, tree, layout);
     if (problem) throw invalid(`The writable path ${quote(path)} ${problem}`);
   }
 }
@@ -76,6 +77,11 @@ export function checkFrontPage(tree: Tree, livePage: string | undefined, options
 export function pagesAllowedToGo(options: LayoutOptions): string[] {
   const isAllowed = globMatcher(options.allow);
   return pageNames.filter((name: string): boolean => isAllowed(posix.join(webRootOf(options) ?? ".", name)));
+}
+
+function reservedName(path: string): string | undefined {
+  if (!path.split("/").includes(webDirectory)) return undefined;
+  return `has the name ${quote(webDirectory)}, which pawl keeps for what it tells the web server.\nChoose another path.`;
 }
 
 /** A directory of the build at the path is no problem: the server seeds the shared one from it, or leaves it out. */
@@ -114,10 +120,10 @@ function entryAtOrAbove(path: string, entries: readonly Pick<Link, "path">[]): s
   return entries.find((entry): boolean => isWithin(path, entry.path))?.path;
 }
 
-function isWithin(path: string, directory: string): boolean {
+export function isWithin(path: string, directory: string): boolean {
   return directory === "." || path === directory || path.startsWith(`${directory}/`);
 }
 
-function withoutSlash(path: string): string {
+export function withoutSlash(path: string): string {
   return path.replace(/\/$/, "");
 }

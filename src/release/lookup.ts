@@ -39,3 +39,9 @@ export class Lookup {
     return file && legacyHookDecode(new Reader(this.tree).whole(file), "utf-8");
   }
 }
+
+/** The directories above a path, from "." down. */
+export function parentsOf(path: string): string[] {
+  const names = path.split("/");
+  return names.map((_, depth: number): string => names.slice(0, depth).join("/") || ".");
+}

@@ -28,6 +28,10 @@ const problems = {
     cure: (exclude: string): string =>
       `Make them relative links inside the build, use --shared for what lives on the server, or leave them out with ${exclude}`,
   },
+  reserved: {
+    what: "a name that pawl keeps for what it tells the web server",
+    cure: (exclude: string): string => `pawl makes it anew for each release, so leave it out with ${exclude}`,
+  },
   special: {
     what: "a device, pipe or socket",
     cure: (exclude: string): string => `Remove it, or leave it out with ${exclude}`,

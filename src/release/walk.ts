@@ -2,6 +2,7 @@ import { lstatSync, readdirSync, realpathSync, type Stats } from "node:fs";
 import { isAbsolute } from "node:path";
 import { invalid } from "../base/outcome.ts";
 import { Pace } from "../base/pace.ts";
+import { webDirectory } from "../base/serving.ts";
 import { quote } from "../base/text.ts";
 import { readLink } from "./links.ts";
 import { hasPrivateName } from "./private.ts";
@@ -51,7 +52,8 @@ export async function walk(given: string, filter: Filter, refusals: Refusals): P
     for (const name of names) {
       const path = parent === undefined ? name : `${parent}/${name}`;
       if (filter.isExcluded(path)) continue;
-      if (hasPrivateName(path) && !filter.isAllowed(path)) refusePrivate(path, filter, refusals);
+      if (name === webDirectory) refusals.add("reserved", path);
+      else if (hasPrivateName(path) && !filter.isAllowed(path)) refusePrivate(path, filter, refusals);
       else bytes += addEntry(tree, path, refusals);
       entries++;
       if (bytes > limits.bytes) throw tooLarge(`${limits.bytes / 1e9} GB`);

@@ -3,6 +3,7 @@ import type { Twinned } from "../protocol/request.ts";
 import type { Server, Upload } from "../protocol/server.ts";
 import { hintsOf } from "../release/hints.ts";
 import type { Build } from "../release/scan.ts";
+import { withWebDirectory } from "../release/web-directory.ts";
 import type { Transfer } from "../report/transfer.ts";
 import { Signatures } from "../transfer/signatures.ts";
 import { prepareUpload } from "../transfer/upload.ts";
@@ -19,7 +20,9 @@ export class Courier<Of extends Uploading> {
   private readonly sent: Map<Server, { changed: number; bytes: number }> = new Map();
 
   static async of<Of extends Uploading>(shipment: Shipment<Of>, build: Build, servers: number): Promise<Courier<Of>> {
-    return new Courier(shipment, build, servers, await hintsOf(build, shipment.candidate.content));
+    const { content } = shipment.candidate;
+    const tree = { ...build, ...(await withWebDirectory(build, content)) };
+    return new Courier(shipment, tree, servers, await hintsOf(build, content));
   }
 
   private constructor(

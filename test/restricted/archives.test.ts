@@ -162,15 +162,31 @@ test("the server computes the digest itself", async () => {
   await expectRefusals(/^digest$/, { "another build's": { claims: [oldPage] } });
 });
 
+test("what comes in .pawl-web is outside the digest, but is vetted and verified", async () => {
+  const { site, upload, expectRefusals } = await arrange();
+  const content = [page, directory(".pawl-web"), file(".pawl-web/rules")];
+  await expectRefusals(/^archive$/, {
+    link: { content: [...content, symlink(".pawl-web/out", "../..")], claims: [page] },
+  });
+  await expectRefusals(/^digest$/, { "a longer name": { content: [...content, file(".pawl-webs")], claims: [page] } });
+  expect(await upload({ content, claims: [page] })).toMatchObject({ outcome: "accepted" });
+  expect(await site.run("verify")).toMatchObject({ outcome: "done" });
+  writeTree(site.path("current"), { ".pawl-web/rules": "altered" });
+  expect(await site.run("verify")).toMatchObject({ outcome: "unverified" });
+});
+
 test("the web root, shared paths and the checked page stay inside", async () => {
   const { outside, expectRefusals } = await arrange();
   await expectRefusals(/^protocol$/, {
     "web root": { fields: { web_root: upFromTree } },
     "shared path": { fields: { shared: ["../../outside/new"] } },
     "absolute shared path": { fields: { shared: [outside] } },
+    "shared .pawl-web": { fields: { shared: [".pawl-web/"] } },
+    "writable .pawl-web": { fields: { writable: [".pawl-web/1"] } },
     page: { fields: { page: `${upFromRelease}/secret` } },
   });
-  await expectRefusals(/^(web-root|shared-collision)$/, {
+  await expectRefusals(/^(web-root|(shared|writable)-collision)$/, {
+    "writable web root": { content: [page, directory("a")], fields: { writable: ["a"], web_root: "a" } },
     "shared path below a link": { content: [page, symlink("here", ".")], fields: { shared: ["here/data"] } },
     "shared path below another": { fields: { shared: ["data", "data/inner"] } },
     "web root that is shared": { fields: { shared: ["data"], web_root: "data" } },

@@ -26,12 +26,12 @@ export function writeTree(dir, tree) {
   return dir;
 }
 
-/** The reverse of `writeTree`, with only empty directories listed, and without pawl's marker. */
+/** The reverse of `writeTree`, with only empty directories listed, and without what pawl adds to the web root. */
 export function readTree(dir, prefix = "") {
   const entries = readdirSync(join(dir, prefix)).flatMap((name) => {
     const path = join(dir, prefix, name);
     const stats = lstatSync(path);
-    if (/^pawl-[\da-f]{32}\.txt$/.test(name)) return [];
+    if (/^pawl-[\da-f]{32}\.txt$/.test(name) || name === ".pawl-web") return [];
     if (stats.isSymbolicLink()) return [[prefix + name, { link: readlinkSync(path) }]];
     if (stats.isDirectory()) {
       const inner = Object.entries(readTree(dir, `${prefix}${name}/`));

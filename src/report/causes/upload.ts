@@ -15,7 +15,7 @@ export const uploadMessages: Messages<"upload"> = {
     next: "Take that link out of the build, or make the directory in the root's shared directory yourself.",
   }),
   "writable-collision": (reply) => ({
-    what: `The writable path ${named(reply)} is a file, or is at or below a link or a shared path.`,
+    what: `The writable path ${named(reply)} is a file, holds the web root, or is at or below a link or a shared path.`,
     next: "Name a plain directory of the release.",
   }),
   unshare: (reply) => ({

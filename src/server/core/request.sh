@@ -48,8 +48,9 @@ is_valid_field() {
     preview) is_preview_name "$value" ;;
     kind) [[ $value == @(rollback|rollback-auto|rollback-to|return) ]] ;;
     may_lose) [[ $value =~ ^[a-z.\ ]+$ ]] ;;
-    web_root | page | writable) stays_inside "$value" ;;
-    shared) stays_inside "${value%/}" ;;
+    web_root | page) stays_inside "$value" ;;
+    writable) is_for_the_site "$value" ;;
+    shared) is_for_the_site "${value%/}" ;;
     root | adopt) [[ $value ]] ;;
     *) false ;;
   esac
@@ -63,6 +64,9 @@ is_hex() {
 is_name() { [[ ${#1} -le 200 && $1 == [A-Za-z0-9]* && $1 != *[^A-Za-z0-9._-]* ]]; }
 
 stays_inside() { [[ /$1/ != *//* && /$1/ != */./* && /$1/ != */../* ]]; }
+
+# The web server believes what is in .pawl-web/, so the site must not write there.
+is_for_the_site() { stays_inside "$1" && [[ /$1/ != */.pawl-web/* ]]; }
 
 has() { [[ ${request[$1]-} ]]; }
 

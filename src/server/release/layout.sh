@@ -3,7 +3,6 @@
 
 add_layout() {
   local stamp=$1 meta=$workspace_path/meta path
-  : >"$workspace_path/added" || fail upload
   : >"$meta/kept" || fail upload
   for path in "${request_shared[@]}"; do link_shared "$path"; done
   for path in "${request_writable[@]}"; do make_writable "$path"; done

@@ -39,6 +39,7 @@ receive_tree() {
   receive_blocks >meta/blocks || fail upload
   await_reused || abort invalid archive
   assemble "$stamp"
+  split_off_web_directory || fail upload
   # This copy goes to the next upload's client, which needs only the start of each hash.
   columns 1-12,65- <meta/manifest | compress >meta/manifest.gz &
   packing=$!
@@ -102,6 +103,18 @@ assemble() {
 list_edited_since_reuse() {
   [[ -s reused ]] || return 0
   inside "$workspace_tree" list_suspects -cnewer "$PWD/reused-at" | rehash_reused "$workspace_tree"
+}
+
+# The client sends .pawl-web/ with the build. Like the marker it is no part of the digest, so its records go to `added`.
+split_off_web_directory() {
+  local path=${request[web_root]:+${request[web_root]}/}.pawl-web below
+  : >added || return
+  if [[ -e $workspace_tree/$path ]]; then
+    pattern_below below "$path"
+    rename meta/manifest records || return
+    filter -E "^.{66}$below" records >added || return
+    filter -v -E "^.{66}$below" records >meta/manifest
+  fi
 }
 
 describe_release() {

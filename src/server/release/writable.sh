@@ -3,6 +3,7 @@
 
 make_writable() {
   local path=$1
+  if [[ ${request[web_root]-}/ == "$path"/* ]]; then abort invalid writable-collision "$path"; fi
   if ! is_plain_directory "$workspace_tree" "$path"; then
     is_vacant "./$path" || abort invalid writable-collision "$path"
     make_directories "$workspace_tree/$path" || fail upload
