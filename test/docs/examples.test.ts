@@ -18,6 +18,7 @@ describe.skipIf(cannotRunImages)("the manual, on an empty Debian server (needs r
   beforeAll(async () => {
     network = await startNetwork();
     vps = await network.rent("vps.example.com");
+    network.point("example.com", vps, { ipv6: false });
     await network.laptop("mkdir dist && echo page > dist/index.html");
   }, 900_000);
   afterAll(() => network?.stop());

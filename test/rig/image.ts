@@ -9,7 +9,6 @@ import { list } from "tar";
 export const checkout = fileURLToPath(new URL("../..", import.meta.url));
 const IMAGE = "localhost/pawl-test:latest";
 const HELPER = "localhost/pawl-test-helper:latest";
-const VPS = "localhost/pawl-test-vps:latest";
 const BASE = `localhost/pawl-test-base:trixie-${process.version}`;
 const CA_BUNDLE = "/etc/ssl/certs/ca-certificates.crt";
 
@@ -30,9 +29,6 @@ export const buildImage = () => buildOnBase(IMAGE, "Dockerfile");
 
 /** The image that gitlab-ci-local copies artifacts with. */
 export const buildHelperImage = () => buildOnBase(HELPER, "test/rig/helper.Dockerfile");
-
-/** An empty Debian server, for following the README on. */
-export const buildVpsImage = () => buildOnBase(VPS, "test/rig/vps.Dockerfile");
 
 /** Builds a Dockerfile of this checkout from the stand-in base. Gives the image's name. */
 export async function buildOnBase(name, dockerfile, options = []) {

@@ -18,6 +18,7 @@ export function useNetwork() {
     rig.network = await startNetwork();
     rig.laptop = rig.network.laptop;
     rig.vps = await rig.network.rent("vps.example.com");
+    rig.network.point("example.com", rig.vps);
     await rig.laptop("mkdir dist && echo page > dist/index.html");
   }, 900_000);
   afterAll(() => rig.network?.stop());
