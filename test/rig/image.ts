@@ -77,15 +77,10 @@ export async function describeImage(image) {
     const chunks = [];
     const facts = `${entry.path} ${entry.type} ${(entry.mode & 0o7777).toString(8)} ${entry.uid}:${entry.gid}`;
     entry.on("data", (chunk) => chunks.push(chunk));
-    entry.on("end", () => files.push(`${facts} ${entry.linkpath || sumOf(entry.path, Buffer.concat(chunks))}`));
+    entry.on("end", () => files.push(`${facts} ${entry.linkpath || hash("sha256", Buffer.concat(chunks))}`));
   };
   await exported(image, (file) => list({ file, onReadEntry }));
   return { settings: { User, Env, Entrypoint, Cmd, WorkingDir }, files: files.sort() };
-}
-
-/** V8's bytecode, which is a line of pawl's bundle, differs from build to build. */
-function sumOf(path, content) {
-  return hash("sha256", path.endsWith("bin/pawl") ? String(content).replace(/^\/\/>[\w+/=]+$/m, "") : content);
 }
 
 /** Hands `read` the path of a tar file with all of an image's files. */

@@ -79,10 +79,7 @@ export function bundleWithout(guard) {
   expect(script.includes(text), `the script has ${text}`).toBe(true);
   const mutate = (part) => gzipSync(String(gunzipSync(Buffer.from(part, "base64"))).replace(text, () => replacement));
   const source = readFileSync(bundle, "utf8");
-  // The bytecode, on the second of the two lines, holds the script too.
-  const mutant = source
-    .replace(/^\/\/>[\w+/=]+$/m, "//>")
-    .replace(/(?<=")H4sI[\w+/=]{10000,}/g, (part) => mutate(part).toString("base64"));
+  const mutant = source.replace(/(?<=")H4sI[\w+/=]{10000,}/g, (part) => mutate(part).toString("base64"));
   const path = join(scratch(), "mutant.cjs");
   writeFileSync(path, mutant);
   return path;

@@ -41,10 +41,10 @@ const buildOnce = `[ ! -d "$DESTINATION" ] || exit 0
 rm -rf --one-file-system "$DESTINATION.part" && unshare --mount "$@" "$DESTINATION.part" && mv -T "$DESTINATION.part" "$DESTINATION"`;
 
 /** The directory of a Debian suite's chroot. Its name changes with the recipe. */
-async function chrootOf(suite) {
+async function chrootOf(suite, packages = []) {
   const recipe = [
     "--variant=essential",
-    "--include=openssh-server,zstd",
+    `--include=${["openssh-server", "zstd", ...packages]}`,
     ...["doc", "man", "locale"].map((name) => `--dpkgopt=path-exclude=/usr/share/${name}/*`),
     // A release's security archive is emptied when its support ends.
     '--setup-hook=sed -i /security/d "$1/etc/apt/sources.list"',
@@ -88,11 +88,11 @@ exec /usr/sbin/chroot "$root/" sh -c 'cd "$0" 2>/dev/null; exec "$@"' "$PWD" "$@
 /**
  * A system for one test, with an ordinary user `deploy`. `prefix` starts a command line that runs the rest in there,
  * as root. Scratch directories have the same paths inside and outside, and `bin` is its /usr/local/bin.
- * `asRoot` and `asDeploy` run a line of Bash there.
+ * `asRoot` and `asDeploy` run a line of Bash there. A chroot also gets `packages`.
  */
-export async function makeSystem(name) {
+export async function makeSystem(name, packages = []) {
   const { suite } = systems[name];
-  const root = suite ? await chrootOf(suite) : "";
+  const root = suite ? await chrootOf(suite, packages) : "";
   const own = writeTree(scratch(), { home: {}, bin: {} });
   const home = join(own, "home");
   chownSync(home, deployUid, deployUid);
