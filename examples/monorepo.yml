@@ -1,7 +1,7 @@
 # Two sites in one repository. Each is built and published only when its directory changes,
 # and has its own root and environment, so a pipeline for one never makes the other's stale.
 include:
-  - component: $CI_SERVER_FQDN/my-group/pawl/publish@2
+  - component: $CI_SERVER_FQDN/my-group/pawl/publish@3
     inputs:
       environment: docs
       build_job: docs:build
@@ -12,7 +12,7 @@ include:
       rules: &docs-changed
         - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
           changes: [docs/**/*]
-  - component: $CI_SERVER_FQDN/my-group/pawl/publish@2
+  - component: $CI_SERVER_FQDN/my-group/pawl/publish@3
     inputs:
       environment: shop
       build_job: shop:build

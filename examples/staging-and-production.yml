@@ -3,14 +3,14 @@
 stages: [build, staging, production]
 
 include:
-  - component: $CI_SERVER_FQDN/my-group/pawl/publish@2
+  - component: $CI_SERVER_FQDN/my-group/pawl/publish@3
     inputs:
       environment: staging
       stage: staging
       when: on_success
       target: deploy@staging.example.com:/srv/site
       url: https://staging.example.com
-  - component: $CI_SERVER_FQDN/my-group/pawl/publish@2
+  - component: $CI_SERVER_FQDN/my-group/pawl/publish@3
     inputs:
       stage: production
       prestage: true

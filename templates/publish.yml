@@ -71,10 +71,6 @@ spec:
       type: string
       default: ""
       description: Directories of each release that the site may write to, such as a cache, as a list, one a line or separated by commas.
-    keep_assets:
-      type: string
-      default: ""
-      description: Globs of the last release's hashed files that stay reachable, as a list, one a line or separated by commas.
     keep_releases:
       type: number
       default: 5
@@ -160,7 +156,6 @@ spec:
     PAWL_INPUT_WEB_ROOT: $[[ inputs.web_root ]]
     PAWL_INPUT_SHARED: $[[ inputs.shared ]]
     PAWL_INPUT_WRITABLE: $[[ inputs.writable ]]
-    PAWL_INPUT_KEEP_ASSETS: $[[ inputs.keep_assets ]]
     PAWL_INPUT_KEEP_RELEASES: "$[[ inputs.keep_releases ]] "
     PAWL_INPUT_PASSPORT: $[[ inputs.passport ]]
     PAWL_INPUT_REQUIRE_HEAD: "$[[ inputs.require_head ]] "

@@ -72,7 +72,6 @@ export const flags = {
   webRoot: option("dir", values.innerPath, "the build's subdirectory that the web server serves"),
   shared: list("path", values.innerPath, "link this path of each release to ROOT/shared"),
   writable: list("path", values.innerPath, "a directory of each release that the site may write to, such as a cache"),
-  keepAssets: list("glob", values.word, "keep the live release's matching files reachable in the new one"),
   keepReleases: {
     ...option("count", values.between(1, 1000), "how many releases to keep; of a preview, 1 unless given"),
     default: 5,

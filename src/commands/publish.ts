@@ -1,5 +1,4 @@
 import { invalid } from "../base/outcome.ts";
-import { plural } from "../base/text.ts";
 import { warmUpCheck } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
@@ -7,14 +6,12 @@ import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
 import { type Answer, type Fleet, followUp, requireDistinct } from "../protocol/fleet.ts";
 import { hasFollowed, leaderOf } from "../protocol/position.ts";
 import type { Decisions } from "../protocol/request.ts";
-import { assetMatcher } from "../release/globs.ts";
 import { checkFrontPage } from "../release/layout.ts";
 import { recordsOf } from "../release/manifest.ts";
 import { describeChanges, markDryRun } from "../report/dry-run.ts";
 import type { Result } from "../report/result.ts";
 import { refusalOfAll, withServers } from "../report/servers.ts";
 import { withTransfer } from "../report/transfer.ts";
-import { renewAssets } from "../steps/assets.ts";
 import { type Candidate, readBuild, releaseFields } from "../steps/candidate.ts";
 import { checkFields, checkSwitch, speakerOf } from "../steps/check-switch.ts";
 import { type Delivery, deliver, type Undelivered } from "../steps/deliver.ts";
@@ -52,20 +49,13 @@ export async function publish(options: PublishOptions): Promise<Result> {
 
 /** Several servers hold the request until all have said that they would admit it. */
 async function switchAll(fleet: Fleet, fields: Fields, options: PublishOptions): Promise<Sent> {
-  const { content } = options.candidate;
   const asking = { ...fields, hold: fleet.isMany, identify: fleet.isMany };
   const sent = await submit(fleet, asking, options);
-  if ("refused" in sent) return sent;
-  const answers = await renewAssets(sent.answers, { ...asking, digest: sent.digest }, content);
-  if (!fleet.isMany) return { ...sent, answers };
-  const held = await followUp(answers, "publish", unlessCutOff);
+  if ("refused" in sent || !fleet.isMany) return sent;
+  const held = await followUp(sent.answers, "publish", unlessCutOff);
   if (!held.every(hasFollowed)) return { refused: held, transfer: sent.transfer };
   const order = { ...fields, digest: sent.digest, release: commonRelease(held) };
-  const switched = await followUp(held, "publish", async ({ server, kept_assets }) => ({
-    ...(await server.decide("publish", order)),
-    kept_assets,
-  }));
-  return { ...sent, answers: await renewAssets(switched, order, content) };
+  return { ...sent, answers: await followUp(held, "publish", ({ server }) => server.decide("publish", order)) };
 }
 
 /** A quick server may have waited minutes for a slow one. */
@@ -122,11 +112,7 @@ async function dryRun(fleet: Fleet, fields: Fields, options: PublishOptions): Pr
   for (const { front_page } of answers) if (build) checkFrontPage(build, front_page, candidate.content);
   const speaker = speakerOf(answers) ?? leaderOf(answers);
   warnOfRolledBackCommit(speaker);
-  return withServers(
-    describeChanges(speaker, build && recordsOf(build), assetMatcher(candidate.content)),
-    answers,
-    job,
-  );
+  return withServers(describeChanges(speaker, build && recordsOf(build)), answers, job);
 }
 
 async function checkPublished(fleet: Fleet, sent: Delivery<"publish">, options: PublishOptions): Promise<Result> {
@@ -134,11 +120,8 @@ async function checkPublished(fleet: Fleet, sent: Delivery<"publish">, options: 
   const { site, job } = options;
   const speaker = speakerOf(answers);
   if (!speaker) return refusalOfAll(answers, job);
-  const { server, release, previous, kept_assets: assets } = speaker;
+  const { release, previous } = speaker;
   warnOfRolledBackCommit(speaker);
-  if (assets !== undefined) {
-    server.log.info(`Kept ${plural(assets, "asset")} of the last release.`, { event: "assets-kept", assets });
-  }
   const headline =
     speaker.outcome === "accepted"
       ? `${release} is live${previous ? `, in place of ${previous}` : ""}.`

@@ -58,8 +58,6 @@ export const causes = {
     "digest",
     "base-altered",
     "upload",
-    "assets",
-    "assets-outdated",
     "unshare",
   ],
   server: [

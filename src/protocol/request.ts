@@ -24,7 +24,6 @@ export interface ReleaseFields extends Binding {
   web_root?: string;
   shared: string[];
   writable: string[];
-  keep_assets: boolean;
   /** The front pages that the release may lack, between spaces. */
   may_lose?: string;
   check_body?: string;
@@ -61,8 +60,6 @@ interface UploadFields extends Twinned {
   blocks?: "more" | "all";
   /** What the check should try on this build. The server only stores it. */
   hints?: string;
-  /** A list of this release's files follows the request, before any upload. They are to be kept. */
-  assets_from?: string;
   bytes?: number;
   entries?: number;
   new_bytes?: number;

@@ -1,4 +1,4 @@
-export const protocolVersion: number = 2;
+export const protocolVersion: number = 3;
 
 /** A reply's values by key. A key may come more than once. */
 export type Frames = Map<string, Buffer[]>;

@@ -2,21 +2,10 @@ import type Picomatch from "picomatch";
 import { invalid } from "../base/outcome.ts";
 import { quote, shellWord } from "../base/text.ts";
 
-export interface AssetOptions {
-  keepAssets: readonly string[];
-  exclude: readonly string[];
-}
-
 /** As in .gitignore, a glob without a slash matches at any depth, and one that matches a directory matches all in it. */
 export function globMatcher(globs: readonly string[]): (path: string) => boolean {
   const regex = globs.length > 0 ? new RegExp(globs.map(compile).join("|"), "s") : undefined;
   return (path: string): boolean => regex?.test(path) ?? false;
-}
-
-/** The assets to keep: what the build leaves out does not come back from the last release. */
-export function assetMatcher({ keepAssets, exclude }: AssetOptions): (path: string) => boolean {
-  const [isWanted, isExcluded] = [globMatcher(keepAssets), globMatcher(exclude)];
-  return (path: string): boolean => isWanted(path) && !isExcluded(path);
 }
 
 /** The glob that matches this path of the build and no other. */

@@ -6,15 +6,10 @@ import { changeTable } from "./listings.ts";
 import { type Result, resultOf } from "./result.ts";
 
 /** The result of a dry run that the server would have admitted. `build` is for one that is not on the server. */
-export function describeChanges(
-  reply: SwitchReply,
-  build?: Iterable<ManifestRecord>,
-  isKept?: (path: string) => boolean,
-): Result {
+export function describeChanges(reply: SwitchReply, build?: Iterable<ManifestRecord>): Result {
   const { before = Buffer.alloc(0), after = Buffer.alloc(0) } = reply;
-  const { added, changed, removed: dropped } = compare(parseManifest(before), build ?? parseManifest(after));
-  const removed = dropped.filter((path: string): boolean => !isKept?.(path));
-  const changes = { added, changed, removed };
+  const changes = compare(parseManifest(before), build ?? parseManifest(after));
+  const { added, changed, removed } = changes;
   const message = `${reply.release} would be live: ${added.length} added, ${changed.length} changed, ${removed.length} removed.`;
   return { ...resultOf(reply, message), extra: { changes }, listing: changeTable(changes) };
 }

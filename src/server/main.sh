@@ -44,7 +44,6 @@ source ./release/vet.sh
 source ./release/layout.sh
 source ./release/shared.sh
 source ./release/writable.sh
-source ./release/assets.sh
 source ./release/install.sh
 source ./release/adopt.sh
 source ./release/own.sh

@@ -95,8 +95,6 @@ make_listed_directories() { xargs -0r mkdir -p --; }
 
 copy_tree() { cp -a -T --reflink=auto -- "$1" "$2"; }
 
-link_tree() { cp -a -l -T -- "$1" "$2"; }
-
 reflink() { cp --reflink=always -- "$1" "$2"; }
 
 # --- Attributes

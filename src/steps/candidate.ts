@@ -2,7 +2,6 @@ import { invalid } from "../base/outcome.ts";
 import { blameWorkflow } from "../base/previews.ts";
 import { quote } from "../base/text.ts";
 import type { Decisions, Questions, ReleaseFields } from "../protocol/request.ts";
-import type { AssetOptions } from "../release/globs.ts";
 import {
   checkLayout,
   type LayoutOptions,
@@ -18,7 +17,7 @@ import { type Build, type ScanOptions, scanBuild } from "../release/scan.ts";
 export type Origin = Omit<Passport, "format" | "release" | "digest">;
 
 /** What goes into a release, and how it is laid out. */
-export type ContentOptions = ScanOptions & LayoutOptions & AssetOptions;
+export type ContentOptions = ScanOptions & LayoutOptions;
 
 /** The release that a pipeline wants to stage or publish, as far as is known before its build is read. */
 export interface Candidate {
@@ -53,7 +52,6 @@ export function releaseFields({
     web_root: webRootOf(content),
     shared: sharedOf(content),
     writable: writableOf(content),
-    keep_assets: content.keepAssets.length > 0,
     may_lose: pagesAllowedToGo(content).join(" ") || undefined,
     check_body: checkBody,
     unattended: isUnattended,

@@ -1,13 +1,12 @@
 import type { Reply } from "../protocol/reply.ts";
 import type { Twinned } from "../protocol/request.ts";
-import type { Server, Upload } from "../protocol/server.ts";
+import type { Server } from "../protocol/server.ts";
 import { hintsOf } from "../release/hints.ts";
 import type { Build } from "../release/scan.ts";
 import { withWebDirectory } from "../release/web-directory.ts";
 import type { Transfer } from "../report/transfer.ts";
 import { Signatures } from "../transfer/signatures.ts";
 import { prepareUpload } from "../transfer/upload.ts";
-import { pickAssets } from "./assets.ts";
 import { type Shipment, surveyFields, type Uploading } from "./candidate.ts";
 
 type Survey = Reply<"survey">;
@@ -66,9 +65,8 @@ export class Courier<Of extends Uploading> {
       server.progress,
       this.servers,
     );
-    const assets = pickAssets(survey, shipment.candidate.content, build);
-    const request = { ...fields, ...twinned, ...assets.fields, ...size, upload: true, blocks, hints: this.hints };
-    const reply = await server.decide(shipment.command, request, inTurn(assets.list, stream));
+    const request = { ...fields, ...twinned, ...size, upload: true, blocks, hints: this.hints };
+    const reply = await server.decide(shipment.command, request, stream);
     this.sent.set(server, { changed, bytes: server.bytesSent });
     return reply;
   }
@@ -88,8 +86,4 @@ export class Courier<Of extends Uploading> {
       ? { ...survey, unusable }
       : { ...survey, base: undefined, blocks: undefined };
   }
-}
-
-async function* inTurn(...parts: Upload[]): Upload {
-  for (const part of parts) yield* part;
 }

@@ -21,11 +21,10 @@ test("a root that Capistrano made is adopted and published over, and no visitor 
     outcome: "done",
     live: adopted,
   });
-  expect(await site.publish(101, undefined, "--keep-assets", "assets")).toMatchObject({
+  expect(await site.publish(101)).toMatchObject({
     outcome: "accepted",
     check: "live",
   });
-  expect(await nginx.get("/assets/old.js")).toBe("old");
   for (const id of [102, 103]) await site.publish(id, undefined, "--keep-releases", 1);
   expect(await site.rollback(103, "--to", adopted)).toMatchObject({ outcome: "rolled-back", check: "live" });
 

@@ -23,7 +23,7 @@ const verdictFields = "outcome cause release state live generation rollback_targ
   " ",
 );
 
-const layout = ["--shared", "data", "--keep-assets", "assets/**"];
+const layout = ["--shared", "data", "--exclude", "1.js"];
 const more = (id) => ({ [`assets/${id}.js`]: `script ${id}` });
 const reason = ["--reason", "test"];
 

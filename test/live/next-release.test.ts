@@ -1,6 +1,6 @@
-import { existsSync, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
-import { app, expectOutcome, makeLiveSite } from "../rig/live.ts";
+import { expectOutcome, makeLiveSite } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { serve } from "../rig/served.ts";
 import { writeTree } from "../rig/tree.ts";
@@ -46,17 +46,4 @@ describe("after the server's clock was a year ahead", () => {
     await site.ship(2);
     expect(site.page("conf/app.ini")).toBe("debug = off");
   });
-});
-
-test.for([
-  ["a/?.js", ["a/e.js", "a/é.js", "a/語.js"]],
-  ["a/[éa].js", ["a/é.js"]],
-])("--keep-assets %s keeps the same files as its dry run says", async ([glob, kept]) => {
-  const site = await makeLiveSite();
-  const paths = ["a/e.js", "a/ee.js", "a/é.js", "a/語.js"];
-  await site.ship(1, Object.fromEntries(paths.map((path) => [path, path])));
-  const { changes } = await site.publish(2, app(2), "--keep-assets", glob, "--dry-run");
-  await site.ship(2, {}, "--keep-assets", glob);
-  expect(paths.filter((path) => existsSync(site.path("current", path)))).toEqual(kept);
-  expect(paths.filter((path) => !changes.removed.includes(path))).toEqual(kept);
 });

@@ -18,7 +18,7 @@ async function makeOutside(site) {
 
 describe("a link in a release is never followed", () => {
   test.for([
-    ["a stray, a published directory, a shared path and kept assets", ["door", "conf", "data", "assets"], []],
+    ["a stray, a published directory and a shared path", ["door", "conf", "data"], []],
     [
       "a writable path, the directory above one, and a file in one",
       ["cache", "var", "tmp/door"],
@@ -27,14 +27,8 @@ describe("a link in a release is never followed", () => {
   ])("in place of %s", async ([, paths, writable]) => {
     const site = await makeLiveSite();
     const outside = await makeOutside(site);
-    const flags = [
-      ...writable.flatMap((path) => ["--writable", path]),
-      "--shared",
-      "data",
-      "--keep-assets",
-      "assets/**",
-    ];
-    await site.ship(1, { "assets/app.ini": "debug = off" }, ...flags);
+    const flags = [...writable.flatMap((path) => ["--writable", path]), "--shared", "data"];
+    await site.ship(1, {}, ...flags);
     await site.as.deploy(`cd current; ln -sf ${outside.path}/app.ini index.html
       for path in ${paths.join(" ")}; do rm -rf $path; ln -s ${outside.path} $path; done`);
     await site.ship(2, {}, ...flags);

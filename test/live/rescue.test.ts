@@ -33,8 +33,7 @@ test("a release that nobody wrote into goes whole, and in silence", async () => 
   const site = await makeLiveSite();
   const more = (id) => ({ [`assets/${id}.js`]: "script", home: { link: "index.html" }, run: { executable: "" } });
   const results = [];
-  for (const id of [1, 2, 3, 4])
-    results.push(await site.ship(id, more(id), "--keep-assets", "assets/**", "--shared", "var/data"));
+  for (const id of [1, 2, 3, 4]) results.push(await site.ship(id, more(id), "--shared", "var/data"));
   results.push(await site.run("status"), await site.run("doctor"));
   expect(results.map(({ stderr }) => stderr).join("\n")).not.toMatch(/rescued|stray|warning:/);
   expect([site.kept(), site.remnants(), site.rescued()]).toEqual([[3, 4], [], {}]);

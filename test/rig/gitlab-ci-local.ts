@@ -22,7 +22,7 @@ export const commitOf = (id) => createHash("sha1").update(String(id)).digest("he
 /** A pipeline with a build job and the component, included once for each set of inputs. */
 export const including = (inputSets, rest = {}) =>
   stringify({
-    include: inputSets.map((inputs) => ({ component: "$CI_SERVER_FQDN/my-group/pawl/publish@2", inputs })),
+    include: inputSets.map((inputs) => ({ component: "$CI_SERVER_FQDN/my-group/pawl/publish@3", inputs })),
     build: {
       stage: "build",
       script: ['mkdir dist && printf "pipeline $CI_PIPELINE_ID" > dist/index.html'],

@@ -1,10 +1,10 @@
-import { readdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { execa } from "execa";
 import { expect, test } from "vitest";
 import { makeSite } from "../rig/pawl.ts";
 import { serve } from "../rig/served.ts";
 import { snapshot } from "../rig/snapshot.ts";
-import { readTree, writeTree } from "../rig/tree.ts";
+import { writeTree } from "../rig/tree.ts";
 
 const app = (id) => ({ "public/index.html": `page ${id}`, "lib/app.php": "code" });
 
@@ -41,55 +41,6 @@ test.each([
   expect(await snapshot(site.root)).toEqual(before);
 });
 
-const bundled = (id) => ({ "index.html": `page ${id}`, [`assets/app-${id}.js`]: `js ${id}`, [`only-${id}.html`]: "" });
-const assets = (site) => readdirSync(site.path("current/assets"));
-
-test("the last release's assets stay reachable, and do not pile up", async () => {
-  const site = await makeSite({ env: { PAWL_KEEP_ASSETS: "assets/*.{js,css}" } });
-  for (const id of [1, 2, 3]) await site.publish(id, bundled(id));
-  expect(readTree(site.path("current"))).toEqual({ ...bundled(3), "assets/app-2.js": "js 2" });
-  expect((await site.run("verify")).outcome).toBe("done");
-  writeFileSync(site.path("current/assets/app-3.js"), "edited");
-  await site.publish(4, bundled(4));
-  expect(assets(site)).toEqual(["app-4.js"]);
-});
-
-test("a staged release gets the assets of the release that is live at the click", async () => {
-  const site = await makeSite({ env: { PAWL_KEEP_ASSETS: "assets" } });
-  await site.publish(1, bundled(1));
-  await site.run("stage", site.build(bundled(3)), "--pipeline-id", 3);
-  await site.publish(2, bundled(2));
-  expect((await site.run("publish", "--pipeline-id", 3)).outcome).toBe("accepted");
-  expect(assets(site)).toEqual(["app-2.js", "app-3.js"]);
-  expect((await site.run("verify")).outcome).toBe("done");
-  expect((await site.rollback(3)).outcome).toBe("rolled-back");
-  expect(assets(site)).toEqual(["app-1.js", "app-2.js"]);
-});
-
-test("a kept asset never replaces a built file, or lands in a shared path", async () => {
-  const site = await makeSite({ env: { PAWL_KEEP_ASSETS: "**" } });
-  await site.publish(1, { "index.html": "1", "uploads/old": "x", "was/directory": "x" });
-  await site.publish(2, { "index.html": "2", was: "file" }, "--shared", "uploads");
-  expect(readTree(site.path("current"))).toEqual({
-    "index.html": "2",
-    was: "file",
-    uploads: { link: "../../shared/uploads" },
-  });
-  expect(readdirSync(site.path("shared/uploads"))).toEqual([]);
-});
-
-test("what is excluded is not kept, and a dry run knows what stays", async () => {
-  const site = await makeSite();
-  await site.publish(1, { ...bundled(1), "assets/app-1.js.map": "source" });
-  const flags = ["--keep-assets", "assets", "--exclude", "*.map"];
-  expect((await site.publish(2, bundled(2), ...flags, "--dry-run")).changes.removed).toEqual([
-    "assets/app-1.js.map",
-    "only-1.html",
-  ]);
-  expect((await site.publish(2, bundled(2), ...flags)).stderr).toContain("Kept 1 asset ");
-  expect(assets(site)).toEqual(["app-1.js", "app-2.js"]);
-});
-
 test("a click with another layout than was staged is refused", async () => {
   const site = await makeSite();
   await site.run("stage", site.build(app(1)), "--pipeline-id", 1, "--web-root", "public");
@@ -103,9 +54,10 @@ test("a click with another layout than was staged is refused", async () => {
 });
 
 test.each(["g::rwx,o::r-x", "g::r-x,o::---"])("a default ACL of %s changes no mode", async (acl) => {
-  const site = await makeSite({ env: { PAWL_KEEP_ASSETS: "assets" } });
+  const site = await makeSite();
   await execa("setfacl", ["-R", "-d", "-m", acl, site.root]);
-  for (const id of [1, 2]) expect((await site.publish(id, bundled(id))).outcome).toBe("accepted");
+  for (const id of [1, 2])
+    expect((await site.publish(id, { ...app(id), "assets/app.js": "" })).outcome).toBe("accepted");
   expect((await execa("find", [site.path("current/"), "-printf", "%y%m\\n"])).stdout).toMatch(/^((d755|f644)\n?)+$/);
   expect((await site.rollback(2)).outcome).toBe("rolled-back");
 });

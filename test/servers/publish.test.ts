@@ -107,12 +107,6 @@ test("a click on servers that have different builds of the pipeline switches non
   expect(cluster.servers.map((server) => server.live())).toEqual([undefined, undefined, undefined]);
 });
 
-test("a publish says how many assets it kept", async () => {
-  const cluster = await makeLocalCluster();
-  await cluster.publish(1, { "index.html": "page 1", "old.js": "" });
-  expect((await cluster.publish(2, undefined, "--keep-assets", "*.js")).stderr).toContain("Kept 1 asset ");
-});
-
 test("commands that look take the list, and say when the servers differ", async () => {
   const cluster = await makeCluster();
   const [, , third] = cluster.servers;

@@ -127,7 +127,7 @@ describe.skipIf(cannotRunImages)("setup on GitLab (needs root)", () => {
     expect(result, result.stderr).toMatchObject({ outcome: "done", left: [] });
     expect(result.include).toContain(workflowRules);
     expect(parse(result.include).include).toEqual([
-      { component: "$CI_SERVER_FQDN/my-group/pawl/preview@2", inputs: { target: at("review"), url: previews[2] } },
+      { component: "$CI_SERVER_FQDN/my-group/pawl/preview@3", inputs: { target: at("review"), url: previews[2] } },
     ]);
     for (const name of names)
       expect(rig.project.find(name, "review/*")).toMatchObject({ masked: true, protected: false });

@@ -77,18 +77,17 @@ async function adopt(site) {
   );
   await site.expect("done", "init", "--project", "test", "--generation", 10, "--adopt", site.path("old"));
   expect(await site.nginx.get()).toBe("old");
-  await site.accept(11, buildOf(11, { "edited.html": noise("a"), moved: noise("b") }), "--keep-assets", "assets/**");
-  expect(await site.nginx.get("/assets/caf%E9")).toBe("latin");
+  await site.accept(11, buildOf(11, { "edited.html": noise("a"), moved: noise("b") }));
   await site.expect("done", "verify");
 }
 
 async function republish(site) {
   const before = statSync(site.path("current/docs/0/0.html"));
   const build = buildOf(12, { "edited.html": `${noise("a")} and more`, "new/place": noise("b") });
-  const { transfer, stderr } = await site.accept(12, build, "--keep-assets", "assets/**");
+  const { transfer, stderr } = await site.accept(12, build);
   expect(stderr).not.toContain("warning");
   expect(transfer.bytes_sent).toBeLessThan(100_000);
-  expect(site.tree()).toEqual({ ...build, "assets/11.js": "script 11" });
+  expect(site.tree()).toEqual(build);
   expect(statSync(site.path("current/docs/0/0.html"))).toMatchObject({ ino: before.ino, mtimeMs: before.mtimeMs });
   await site.expect("stale-rejected", "publish", site.build({ "index.html": "late" }), "--pipeline-id", 11);
 }
@@ -96,8 +95,8 @@ async function republish(site) {
 async function stageAndClick(site) {
   await site.expect("done", "stage", site.build(buildOf(13)), "--pipeline-id", 13);
   expect(await site.nginx.get()).toBe("page 12");
-  await site.expect("accepted", "publish", "--pipeline-id", 13, "--keep-assets", "assets/**");
-  expect(site.tree()).toEqual({ ...buildOf(13), "assets/12.js": "script 12" });
+  await site.expect("accepted", "publish", "--pipeline-id", 13);
+  expect(site.tree()).toEqual(buildOf(13));
 }
 
 async function runAnApp(site) {

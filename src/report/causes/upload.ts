@@ -22,10 +22,6 @@ export const uploadMessages: Messages<"upload"> = {
     what: `${reply.detail} shares files with other releases, and needs copies before a hook may run for it.${said(reply)}`,
     next: "Run pawl doctor to check the free space and the permissions, or give publish the build directory.",
   }),
-  "assets-outdated": () => ({
-    what: "The live release kept changing while its assets were being carried over.",
-    next: "Try again.",
-  }),
   "web-root": (reply) => ({
     what: `The web root ${named(reply)} is not a directory in the build.`,
     next: "Check --web-root.",
@@ -44,10 +40,6 @@ export const uploadMessages: Messages<"upload"> = {
   }),
   upload: (reply) => ({
     what: `The upload failed on the server, and was removed.${said(reply)}`,
-    next: "Run pawl doctor to check the free space and the permissions.",
-  }),
-  assets: (reply) => ({
-    what: `Could not carry the assets over.${said(reply)}`,
     next: "Run pawl doctor to check the free space and the permissions.",
   }),
 };

@@ -38,7 +38,7 @@ settle() {
   while :; do
     if needs_preparing; then
       prepared=([basis]=${decision[basis]} [objection]='')
-      "$prepare" || return
+      "$prepare"
     fi
     locked_section "$rules" && break
     tend_preview

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The wire. A reply is frames of "TOKEN key length\n" and that many bytes, the last one named "end".
 
-readonly wire_protocol=2
+readonly wire_protocol=3
 # How many seconds the client may stay silent.
 readonly wire_patience=3600
 wire_token=pawl

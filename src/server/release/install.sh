@@ -14,7 +14,7 @@ offer_release() {
 # Whether a publish has no slow work left, and so can keep the lock for its locked section.
 can_switch_at_once() {
   [[ ${request[command]} == publish && -z ${decision[outcome]} ]] || return
-  ! has_any_hook && ! has keep_assets && ! has hold && ! is_preview
+  ! has_any_hook && ! has hold && ! is_preview
 }
 
 # Under the lock. The passport goes in first and out last, so a release is never without one.

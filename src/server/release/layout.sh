@@ -2,7 +2,8 @@
 # What pawl adds to a build in the workspace: links to shared paths, writable directories and the marker.
 
 add_layout() {
-  local stamp=$1 meta=$workspace_path/meta path
+  local stamp=$1 meta=$workspace_path/meta path id
+  # Nothing is kept any more, but an older pawl needs the file.
   : >"$meta/kept" || fail upload
   for path in "${request_shared[@]}"; do link_shared "$path"; done
   for path in "${request_writable[@]}"; do make_writable "$path"; done
@@ -10,13 +11,6 @@ add_layout() {
   sorted "$workspace_path/added" >"$meta/added" || fail upload
   [[ ! -s $meta/gone ]] || sorted -o "$meta/gone" "$meta/gone" || fail upload
   describe_layout >"$meta/layout" || fail upload
-  finish_tree
-}
-
-# The last steps for a tree in the workspace, new or cloned.
-finish_tree() {
-  local meta=$workspace_path/meta id
-  ! has assets_from || carry_assets
   open_writable "$workspace_tree" "$meta"
   random_hex id
   printf '%s\n' "${id:0:8}" >"$meta/id" || fail upload

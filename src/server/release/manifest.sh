@@ -59,7 +59,7 @@ manifest_of() {
   fi
 }
 
-# What pawl put into a release: the build, its own additions and the kept assets.
+# What pawl put into a release: the build, its own additions, and the assets that a pawl before 3.0.0 kept.
 placed_records() {
   local meta=$1
   merged "$meta"/{manifest,added,kept}

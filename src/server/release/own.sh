@@ -41,6 +41,8 @@ replace_by_copies() {
   [[ -z $skipped ]] || note shared-inodes "$release"
 }
 
+list_parents() { filter -o '^.*/' | sorted -u; }
+
 # A directory that was closed is open only for the move.
 move_files() {
   local from=$1 to=$2 was_closed='' status=0

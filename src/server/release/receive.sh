@@ -29,7 +29,6 @@ receive_release() {
 
 receive_tree() {
   local stamp=$1 digest packing
-  ! has assets_from || read_compressed >assets || fail upload
   announce assemble "${request[bytes]-unknown}" "${request[entries]-}"
   read_compressed | unpack_into plan || fail upload
   vet_plan || abort invalid archive

@@ -40,15 +40,9 @@ take_upload() {
     name_candidate
     receive_release || return
     offer_release
-  elif has assets_from; then
-    may_write || fail protocol assets_from
-    has_state_directory || fail protocol assets_from
-    open_tree_workspace
-    read_compressed >"$workspace_path/assets" || fail assets
   fi
 }
 
-# Returns 1 if the client must first pick the assets of the release that is live now.
 prepare_publish() {
   local release=${decision[release]}
   if is_unsent; then
@@ -61,23 +55,8 @@ prepare_publish() {
   has_objection || require_front_page || return 0
   ! has_objection || return 0
   ! has dry_run || return 0
-  if has keep_assets && [[ ${state[live]} ]] && ! has_assets_of_live "$release"; then
-    renew_assets "$release"
-    return
-  fi
   store_check_body "$release"
   before_switch
-}
-
-# The clone is another upload, so the rules will have it prepared in its turn.
-renew_assets() {
-  local release=$1
-  if has upload || [[ ${request[assets_from]-} != "${state[live]}" ]]; then
-    send_keepable
-    verdict failed assets-outdated || return
-  fi
-  clone_with_assets "$release"
-  offer_release
 }
 
 # The click may name another text than was staged.

@@ -13,7 +13,6 @@ serve_survey() {
   admit 'done'
   send_front_page
   send_earliest_stamp
-  ! has keep_assets || send_keepable
   ! has_tool zstd || send zstd true
   choose_base
   has_base || return 0

@@ -11,8 +11,7 @@ admit_publish() {
     require_release || return
     read_upload_id upload "${decision[release]}"
   fi
-  admit accepted kind publish generation "${request[pipeline]}" \
-    basis "${decision[release]} $upload ${request[keep_assets]:+${state[live]}}"
+  admit accepted kind publish generation "${request[pipeline]}" basis "${decision[release]} $upload"
   # Only once the release is known to be whole: a page that was deleted on the server is damage.
   is_unsent || needs_preparing || has_objection || require_front_page
 }
