@@ -4,6 +4,7 @@ import { listSome, quote } from "../base/text.ts";
 import type { Site } from "../check/site.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { Answer } from "../protocol/fleet.ts";
+import { describeStuckDatabase } from "../protocol/notes.ts";
 import { leaderOf } from "../protocol/position.ts";
 import { outdatedScript } from "../protocol/script.ts";
 import { describeRow, type Finding, ok, problem, warning } from "../report/doctor.ts";
@@ -112,6 +113,7 @@ function examineServer(reply: Examined, job: Job): Finding[] {
     examineNoexec(reply),
     reply.unfit_hook.length > 0 &&
       problem("hooks", "failed", `Not executable: ${listSome(reply.unfit_hook)}.\nchmod +x it, or remove it.`),
+    ...reply.sqlite.map((path: string): Finding => warning("shared", describeStuckDatabase(path))),
     examineSpace(reply),
     ...describeLeftovers(reply, reply.root).map((text: string): Finding => warning("releases", text)),
     examineState(reply, job),

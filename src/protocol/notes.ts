@@ -1,5 +1,6 @@
+import { posix } from "node:path";
 import type { Log } from "../base/log.ts";
-import { quote } from "../base/text.ts";
+import { quote, shellWord } from "../base/text.ts";
 
 type Note = [level: "info" | "warn", sentence: (subject: string) => string];
 
@@ -26,6 +27,26 @@ export const notes: Record<string, Note> = {
     (release) =>
       `${release} holds files that were written on the server, and this user cannot move them to the root's "rescued". They stay in releases/.\nchown -R them and "rescued" to this user, or make room there, and the next publish moves them.`,
   ],
+  earlier: [
+    "warn",
+    (path) =>
+      `The links in ${quote(path)} could not be set, so a tab that is open may miss its scripts. The switch went ahead.\nIf a file or directory of yours is in their way, move it. Otherwise make room on the disk, or chown that directory to this user.`,
+  ],
+  withdrawn: [
+    "info",
+    (release) =>
+      `${release} is withdrawn from open tabs, since it holds a script, style, font or wasm file that --exclude names. A rollback to it would serve that file again.`,
+  ],
+  unsearched: [
+    "warn",
+    (release) => `${release} is withdrawn from open tabs, since it could not be searched for what --exclude names.`,
+  ],
+  unmarked: [
+    "warn",
+    (release) =>
+      `That ${release} is withdrawn could not be written down, so a later switch may undo it.\nMake room on the disk, and publish again with the same --exclude.`,
+  ],
+  sqlite: ["warn", describeStuckDatabase],
   tended: ["warn", (name) => `The preview ${name} was not settled, and has been recovered. Its history says how.`],
   expired: ["info", (name) => `The preview ${name} has outlived its --keep-days, and was removed.`],
   "clock-behind": [
@@ -38,6 +59,19 @@ export const notes: Record<string, Note> = {
       `${release} could not be given files of its own, for want of room or because another user owns its directories. It shares them with other releases, so a hook that edits one in place edits theirs too.`,
   ],
 };
+
+/** For a shared SQLite file. The link that the command leaves keeps older releases working, since SQLite follows it. */
+export function describeStuckDatabase(path: string): string {
+  const { dir, name, base } = posix.parse(path);
+  const directory = posix.join(dir, `${name}-db`);
+  const [from, into, to] = [path, directory, `${directory}/${base}`].map((each) => shellWord(`shared/${each}`));
+  return [
+    `The shared path ${quote(path)} is an SQLite database in a directory that the root's group cannot write to. SQLite needs to make its journal beside it, so a site that runs in that group cannot change it.`,
+    "Share its directory instead. Stop the site's writes, and run this in the root:",
+    `  mkdir -m 2775 ${into} && chgrp --reference=. ${into} && mv ${from} ${to} && ln -sr ${to} ${from} && chgrp --reference=. ${to} && chmod g+rw ${to}`,
+    `Then pass --shared ${shellWord(`${directory}/`)} in its place, and have the site open ${quote(`${directory}/${base}`)}.`,
+  ].join("\n");
+}
 
 /** A note is its kind, a space and its subject. */
 export function logNote(log: Log, note: string): void {

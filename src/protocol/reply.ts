@@ -145,6 +145,8 @@ const replies = {
     closed: texts,
     unfit_hook: texts,
     noexec_hook: texts,
+    /** Shared databases that cannot make their journal. */
+    sqlite: texts,
     selinux_label: text,
     space: text,
   },

@@ -24,6 +24,8 @@ export interface ReleaseFields extends Binding {
   web_root?: string;
   shared: string[];
   writable: string[];
+  /** Patterns for grep -P. An earlier release that holds a match is withdrawn from ROOT/earlier. */
+  exclude: string[];
   /** The front pages that the release may lack, between spaces. */
   may_lose?: string;
   check_body?: string;

@@ -1,11 +1,34 @@
 import type Picomatch from "picomatch";
 import { invalid } from "../base/outcome.ts";
+import { loadedLater } from "../base/serving.ts";
 import { quote, shellWord } from "../base/text.ts";
+
+/** PCRE refuses a pattern that compiles to more than 64 KiB. */
+const maxPatternLength: number = 8000;
 
 /** As in .gitignore, a glob without a slash matches at any depth, and one that matches a directory matches all in it. */
 export function globMatcher(globs: readonly string[]): (path: string) => boolean {
   const regex = globs.length > 0 ? new RegExp(globs.map(compile).join("|"), "s") : undefined;
   return (path: string): boolean => regex?.test(path) ?? false;
+}
+
+/** Patterns for grep -P, which match the scripts, styles, fonts and wasm files that the globs do. */
+export function withdrawalPatterns(globs: readonly string[]): string[] {
+  const groups: string[] = [];
+  for (const source of globs.map(compile).map(forPcre)) {
+    const joined = `${groups.at(-1)}|${source}`;
+    if (groups.length > 0 && joined.length <= maxPatternLength) groups[groups.length - 1] = joined;
+    else groups.push(source);
+  }
+  return groups.map((group: string): string => `(?s)^(?=.*${loadedLater})(?:${group})`);
+}
+
+/** On one line, and without the escaped letters that are plain to JavaScript and special to PCRE. */
+function forPcre(source: string): string {
+  return source.replace(/\\.|\n/gs, (match: string): string => {
+    if (match.endsWith("\n")) return "\\n";
+    return /[^\W\dbBdDfnrsStwWx]/.test(match) ? match.slice(1) : match;
+  });
 }
 
 /** The glob that matches this path of the build and no other. */

@@ -44,7 +44,10 @@ source ./release/vet.sh
 source ./release/layout.sh
 source ./release/shared.sh
 source ./release/writable.sh
+source ./release/sqlite.sh
 source ./release/install.sh
+source ./release/earlier.sh
+source ./release/withdraw.sh
 source ./release/adopt.sh
 source ./release/own.sh
 source ./release/hooks.sh

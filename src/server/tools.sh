@@ -125,6 +125,8 @@ selinux_label() { find -H "$1" -maxdepth 0 -printf %Z; }
 
 size_of_file() { stat -c %s -- "$1"; }
 
+group_of() { stat -c %g -- "$1"; }
+
 inode_of() { stat -c %d:%i -- "$1"; }
 
 # In KiB. What cannot be read is not counted.

@@ -2,6 +2,7 @@ import { invalid } from "../base/outcome.ts";
 import { blameWorkflow } from "../base/previews.ts";
 import { quote } from "../base/text.ts";
 import type { Decisions, Questions, ReleaseFields } from "../protocol/request.ts";
+import { withdrawalPatterns } from "../release/globs.ts";
 import {
   checkLayout,
   type LayoutOptions,
@@ -52,6 +53,7 @@ export function releaseFields({
     web_root: webRootOf(content),
     shared: sharedOf(content),
     writable: writableOf(content),
+    exclude: withdrawalPatterns(content.exclude),
     may_lose: pagesAllowedToGo(content).join(" ") || undefined,
     check_body: checkBody,
     unattended: isUnattended,
@@ -83,5 +85,6 @@ export interface Shipment<Of extends Uploading> {
 }
 
 export function surveyFields({ command, candidate }: Shipment<Uploading>): Questions["survey"] {
-  return { ...releaseFields(candidate), staging: command === "stage" };
+  // A survey needs no patterns, and must stay small enough for the first round trip.
+  return { ...releaseFields(candidate), exclude: [], staging: command === "stage" };
 }

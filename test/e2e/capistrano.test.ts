@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { setUpCapistrano } from "../rig/capistrano.ts";
@@ -25,6 +25,7 @@ test("a root that Capistrano made is adopted and published over, and no visitor 
     outcome: "accepted",
     check: "live",
   });
+  expect(readFileSync(site.path("earlier/1/assets/old.js"), "utf8")).toBe("old");
   for (const id of [102, 103]) await site.publish(id, undefined, "--keep-releases", 1);
   expect(await site.rollback(103, "--to", adopted)).toMatchObject({ outcome: "rolled-back", check: "live" });
 

@@ -42,6 +42,14 @@ write_counter() {
   [[ ${state[counter]} == "${decision[generation]}" ]] || write_file max-generation "${decision[generation]}"
 }
 
+# Before the link, so that the outgoing release's chunks are served throughout. These links alone are not flushed: they
+# hold no state, and each switch sets them anew.
+write_earlier() {
+  if ! decided kind || is_preview; then return; fi
+  if [[ ${decision[kind]} == publish ]]; then withdraw_releases "${decision[release]}"; fi
+  link_earlier "${decision[release]}"
+}
+
 write_link() {
   local release=${decision[release]}
   if ! decided kind || decided leave_link || link_is "$release"; then return; fi

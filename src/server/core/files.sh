@@ -22,6 +22,13 @@ read_line() {
   [[ ! -f $file ]] || IFS= read -r "${variable?}" <"$file" || true
 }
 
+# read_text VARIABLE FILE: all of it, or nothing if it cannot be read.
+read_text() {
+  local variable=$1 file=$2
+  printf -v "$variable" ''
+  if [[ -f $file && -r $file ]]; then IFS= read -r -d '' "${variable?}" <"$file" || true; fi
+}
+
 # write_file PATH LINE…: whole or not at all, and durably. Only under the lock.
 write_file() {
   local path=$1 next=.pawl/next directory=.

@@ -56,6 +56,7 @@ unlock() {
   close_lock
   trap : HUP
   trap - INT TERM
+  send_notes
 }
 
 # No process that outlives the locked section is started in it, so closing frees the lock.

@@ -17,6 +17,7 @@ locked_section() {
   if is_to_be_committed; then
     write_intent
     write_counter
+    write_earlier
     write_link
     write_settings
     read_back

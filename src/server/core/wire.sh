@@ -5,6 +5,7 @@ readonly wire_protocol=3
 # How many seconds the client may stay silent.
 readonly wire_patience=3600
 wire_token=pawl
+wire_notes=()
 
 use_token() { wire_token=$1; }
 
@@ -39,10 +40,16 @@ send_output() {
   send "$key" "$packed"
 }
 
-# Something for the job's log, which the client shows at once.
+# Something for the job's log, which the client shows at once. Under the lock it waits, since sending can block.
 note() {
   local kind=$1 subject=$2
-  send note "$kind $subject"
+  wire_notes+=("$kind $subject")
+  if ! is_locked; then send_notes; fi
+}
+
+send_notes() {
+  send_each note "${wire_notes[@]}"
+  wire_notes=()
 }
 
 # announce STEP [BYTES ENTRIES]: tells the client what the next silence is for, and how much work that is.

@@ -128,6 +128,7 @@ describe_release() {
   ! has may_lose || printf '%s\n' "${request[may_lose]}" >"$meta/may-lose" || fail upload
   ! has check_body || printf '%s\n' "${request[check_body]}" >"$meta/check-body" || fail upload
   ! has hints || printf '%s\n' "${request[hints]}" >"$meta/hints" || fail upload
+  describe_excludes "$meta" || fail upload
 }
 
 # random_hex VARIABLE: 32 digits.

@@ -2,7 +2,7 @@
 # doctor: facts about the server. It only reads.
 
 serve_doctor() {
-  local nearest=$root_path space
+  local nearest=$root_path space databases=()
   observe_at_rest
   admit 'done'
   ! state_is settled || require_binding
@@ -16,6 +16,8 @@ serve_doctor() {
   send space "$space"
   ! has_tool zstd || send zstd true
   ! has_root || send_leftovers
+  find_stuck_databases databases
+  send_each sqlite "${databases[@]}"
   send_check_facts
 }
 

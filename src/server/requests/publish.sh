@@ -17,6 +17,7 @@ serve_publish() {
     return
   fi
   send_front_page
+  if ! has dry_run; then warn_of_stuck_databases; fi
   after_switch
 }
 
@@ -39,6 +40,7 @@ take_upload() {
     require_shared_files
     name_candidate
     receive_release || return
+    search_earlier "$workspace_path/meta"
     offer_release
   fi
 }
@@ -56,6 +58,8 @@ prepare_publish() {
   ! has_objection || return 0
   ! has dry_run || return 0
   store_check_body "$release"
+  store_excludes "$release"
+  search_earlier ".pawl/meta/$release.meta"
   before_switch
 }
 

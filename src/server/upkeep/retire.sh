@@ -45,5 +45,6 @@ set_aside_release() {
   [[ ! -e .pawl/meta/$release.$id.retired ]] || id=$id$RANDOM
   make_directories_once ".pawl/meta/$release.meta" || return
   [[ ! -e releases/$release && ! -L releases/$release ]] || rename "releases/$release" "releases/.$release.$id" || return
-  rename ".pawl/meta/$release.meta" ".pawl/meta/$release.$id.retired"
+  rename ".pawl/meta/$release.meta" ".pawl/meta/$release.$id.retired" || return
+  if is_withdrawn "$release"; then remove_files ".pawl/meta/$release.withdrawn" || true; fi
 }
