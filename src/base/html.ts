@@ -20,12 +20,17 @@ export interface Html {
   /** The attributes' values, with entities decoded. */
   values: string[];
   references: Reference[];
+  /** Its doctype surely keeps browsers out of quirks mode. */
+  isStandard: boolean;
 }
 
 type Attributes = Record<string, string | undefined>;
 
 /** A browser loads nothing that is in these. */
 const inert: string[] = ["template", "noscript"];
+/** Today's doctype, and the usual ones of XHTML and HTML 4.01. Any other is taken for quirks mode, which allows more. */
+const standardDoctype: RegExp =
+  /^!doctype\s+html(\s*$|\s+system\s+.about:legacy-compat|\s+public\s+.-\/\/W3C\/\/DTD (XHTML |HTML 4\.01(\/\/| \w+\/\/EN.\s+["'])))/i;
 const pieceLength: number = 2 ** 13;
 
 export function decode(body: Buffer, contentType: string): string {
@@ -34,10 +39,15 @@ export function decode(body: Buffer, contentType: string): string {
 }
 
 export async function readHtml(source: string, signal: AbortSignal): Promise<Html> {
-  const html: Html = { text: "", values: [], references: [] };
+  const html: Html = { text: "", values: [], references: [], isStandard: false };
   let base: string | undefined;
   let inertDepth = 0;
+  let hasTag = false;
   const parser = new Parser({
+    onprocessinginstruction(_name: string, data: string): void {
+      // A doctype counts only before all content.
+      html.isStandard ||= !hasTag && standardDoctype.test(data) && !html.text.trim();
+    },
     ontext(text: string): void {
       html.text += text;
     },
@@ -45,6 +55,7 @@ export async function readHtml(source: string, signal: AbortSignal): Promise<Htm
       html.values.push(value);
     },
     onopentag(name: string, attributes: Attributes): void {
+      hasTag = true;
       if (inert.includes(name)) inertDepth++;
       if (inertDepth > 0) return;
       if (name === "base") base ??= attributes.href;
@@ -68,10 +79,14 @@ export async function readHtml(source: string, signal: AbortSignal): Promise<Htm
   return html;
 }
 
-function kindOf(name: string, { type = "", rel = "" }: Attributes): Reference["kind"] | undefined {
+function kindOf(
+  name: string,
+  { type = "", rel = "", as = "script", disabled }: Attributes,
+): Reference["kind"] | undefined {
   if (name === "script" && /^module$/i.test(type.trim())) return "module";
   if (name === "script" && /^$|(java|ecma)script/i.test(type.trim())) return "script";
-  if (name === "link" && /(^|\s)stylesheet(\s|$)/i.test(rel)) return "style";
-  if (name === "link" && /(^|\s)modulepreload(\s|$)/i.test(rel)) return "module";
+  const words = name === "link" ? rel.toLowerCase().split(/\s+/) : [];
+  if (words.includes("stylesheet") && !words.includes("alternate") && disabled === undefined) return "style";
+  if (words.includes("modulepreload") && !/^(style|json)$/i.test(as)) return "module";
   return undefined;
 }

@@ -1,19 +1,24 @@
 import { rootCertificates } from "node:tls";
-import { type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
+import { type buildConnector, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
 
-/** Follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY, and trusts `ca` beside the usual authorities. */
-export function createAgent(ca: string | undefined): Dispatcher {
-  const tls = ca ? { ca: [...rootCertificates, ca] } : {};
+/** Follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY. `connect` opens the connections that pass through no proxy. */
+export function createAgent(ca: string | undefined, connect?: buildConnector.connector): Dispatcher {
+  const tls = trusting(ca);
   return new EnvHttpProxyAgent({
     httpProxy: proxyFrom("HTTP_PROXY"),
     httpsProxy: proxyFrom("HTTPS_PROXY"),
-    connect: tls,
+    connect: connect ?? tls,
     requestTls: tls,
     proxyTls: tls,
     proxyTunnel: false,
     // A request's own time limit does not reach the opening of a tunnel.
     clientFactory: (origin: URL, options: object): Pool => new Pool(origin, { ...options, headersTimeout: 10_000 }),
   });
+}
+
+/** The TLS options that trust `ca` beside the usual authorities. */
+export function trusting(ca: string | undefined): { ca?: string[] } {
+  return ca ? { ca: [...rootCertificates, ca] } : {};
 }
 
 /** As for curl, the scheme may be left out. The value may hold a password, so it is never quoted. */

@@ -1,3 +1,4 @@
+import { lines } from "../base/text.ts";
 import type { Site } from "./site.ts";
 
 /** What is known of the live release. All but the last are the server's facts. */
@@ -14,9 +15,19 @@ export interface Expected {
   previous_check_body?: string | undefined;
   /** It came by a rollback or a recovery. */
   returned?: boolean | undefined;
+  /** The root's path on the server, and the release's web root, as "." or "./public". */
+  root?: string | undefined;
+  web_root?: string | undefined;
+  request?: { preview?: string };
+  /** What the client found worth trying when it uploaded this release, and the one that it replaced. */
+  hints?: string | undefined;
+  previous_hints?: string | undefined;
   /** Where the build has its front page and what to do about it, if that is not in the web root. */
   frontPageHint?: string | undefined;
 }
+
+/** Whether the live release's web root has a file. */
+export type Holds = (file: string) => Promise<boolean>;
 
 export interface Pass {
   check: "live";
@@ -32,6 +43,8 @@ export interface Failure {
   mayRollBack: boolean;
   /** The site answered as it might with no release to show. */
   answered?: true;
+  /** Why this need not be what visitors meet, if the other address family works. */
+  excuse?: "no-route" | "no-answer" | "turned-away";
 }
 
 export type Verdict = Pass | Failure | { check: "cached"; headers: string };
@@ -45,6 +58,24 @@ export function passed(proof: string, ...warnings: string[]): Pass {
 /** The site answered, and not as this release should. */
 export function wrongAnswer(problem: string): Failure {
   return { check: "failed", problem, mayRollBack: true, answered: true };
+}
+
+/** The site answered wrongly because of the web server's settings, which no other release would change. */
+export function wrongSettings(problem: string): Failure {
+  return { ...wrongAnswer(problem), mayRollBack: false };
+}
+
+export function withWarnings(verdict: Verdict, warnings: readonly string[]): Verdict {
+  return verdict.check === "live"
+    ? { ...verdict, warnings: [...new Set([...verdict.warnings, ...warnings])] }
+    : verdict;
+}
+
+/** Adds a failure to a verdict. A rollback is worth it if it could cure either. */
+export function withFailure(verdict: Verdict, failure: Failure): Failure {
+  if (verdict.check !== "failed") return failure;
+  const problem = lines(verdict.problem, failure.problem);
+  return { check: "failed", problem, mayRollBack: verdict.mayRollBack || failure.mayRollBack };
 }
 
 export function describeFinding(finding: Finding, site: Site): string {

@@ -1,12 +1,15 @@
 import { addAbortListener } from "node:events";
-import { type Dispatcher, request } from "undici";
-import { createAgent } from "../base/http-agent.ts";
+import type { LookupFunction } from "node:net";
+import { buildConnector, type Dispatcher, request } from "undici";
+import { createAgent, trusting } from "../base/http-agent.ts";
 import type { Site } from "./site.ts";
 
 export interface Question {
   signal: AbortSignal;
   /** Reading stops here. With 0, only the status and the headers are wanted. */
   maxBytes: number;
+  /** Any other body is left unread. */
+  readsOnlyHtml?: boolean;
   headers?: Record<string, string>;
   /** Which redirects to follow. The default is all. */
   follows?: (from: URL, to: URL) => boolean;
@@ -31,14 +34,30 @@ const maxRedirects: number = 10;
 /** Asks for what a visitor would get, with nothing that would get past a cache. */
 export class HttpClient {
   private dispatcher: Dispatcher | undefined;
+  private isDirect: boolean = false;
+  private readonly askedOrigins: Set<string> = new Set();
+  private readonly heardOrigins: Set<string> = new Set();
 
-  constructor(private readonly site: Site) {}
+  constructor(
+    private readonly site: Site,
+    private readonly lookup: LookupFunction,
+  ) {}
 
-  /** Ends with the signal, which undici does not heed while it is still connecting. */
-  async get(url: URL, question: Question): Promise<Answer> {
-    return new Promise((resolve, reject): void => {
-      addAbortListener(question.signal, (): void => reject(question.signal.reason));
-      this.follow(url, question).then(resolve, reject);
+  /** A host that was asked has never answered. */
+  get isIgnored(): boolean {
+    return this.heardOrigins.size < this.askedOrigins.size;
+  }
+
+  /** Every request was left to a proxy, and none was answered. */
+  get isStuckAtProxy(): boolean {
+    return !this.isDirect && this.heardOrigins.size === 0;
+  }
+
+  /** Gives the error if there is no answer. Ends with the signal, which undici does not heed while it is connecting. */
+  get(url: URL, question: Question): Promise<Answer | Error> {
+    return new Promise((resolve: (answer: Answer | Error) => void): void => {
+      addAbortListener(question.signal, (): void => resolve(question.signal.reason));
+      this.follow(url, question).then(resolve, resolve);
     });
   }
 
@@ -55,9 +74,10 @@ export class HttpClient {
     }
   }
 
-  private async send(url: URL, { signal, maxBytes, headers }: Question): Promise<Response> {
-    const { base, ca, authorization } = this.site;
-    this.dispatcher ??= createAgent(ca);
+  private async send(url: URL, { signal, maxBytes, readsOnlyHtml, headers }: Question): Promise<Response> {
+    const { base, authorization } = this.site;
+    this.dispatcher ??= this.createDispatcher();
+    this.askedOrigins.add(url.origin);
     const response = await request(url, {
       dispatcher: this.dispatcher,
       signal,
@@ -68,7 +88,18 @@ export class HttpClient {
         ...headers,
       },
     });
-    return { status: response.statusCode, headers: response.headers, ...(await readUpTo(response.body, maxBytes)) };
+    this.heardOrigins.add(url.origin);
+    const body = await readUpTo(response.body, readsOnlyHtml && !isHtml(response) ? 0 : maxBytes);
+    return { status: response.statusCode, headers: response.headers, ...body };
+  }
+
+  private createDispatcher(): Dispatcher {
+    const { ca } = this.site;
+    const connect = buildConnector({ ...trusting(ca), lookup: this.lookup, autoSelectFamily: true });
+    return createAgent(ca, (options, callback): void => {
+      this.isDirect = true;
+      connect(options, callback);
+    });
   }
 }
 
@@ -76,7 +107,7 @@ export function isOk({ status }: Answer): boolean {
   return status >= 200 && status < 300;
 }
 
-export function isHtml({ headers }: Answer): boolean {
+export function isHtml({ headers }: Pick<Answer, "headers">): boolean {
   return /^\s*(text\/html|application\/xhtml\+xml)\b/i.test(String(headers["content-type"]));
 }
 
@@ -85,7 +116,7 @@ export function isSamePath(one: URL, other: URL): boolean {
   return one.pathname === other.pathname && one.search === other.search;
 }
 
-function isSameHost(one: URL, other: URL): boolean {
+export function isSameHost(one: URL, other: URL): boolean {
   return one.host.replace(/^www\./, "") === other.host.replace(/^www\./, "");
 }
 

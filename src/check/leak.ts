@@ -1,10 +1,10 @@
+import { askForFile } from "./ask.ts";
 import type { Expected } from "./finding.ts";
-import { type Answer, type HttpClient, isHtml, isOk, isSamePath } from "./http.ts";
-import { limits, sideSignal } from "./limits.ts";
+import { type Answer, type HttpClient, isHtml, isOk } from "./http.ts";
 
 export interface Leak {
   problem: string;
-  /** The URL itself serves the root, so no release can pass there. */
+  /** The URL itself serves the wrong directory, so no release can pass there. */
   isAtUrl: boolean;
 }
 
@@ -19,12 +19,8 @@ export async function askForRootFiles(client: HttpClient, base: URL, visit: Abor
   const urls = directories.flatMap((path: string): URL[] =>
     rootFiles.map((name: string): URL => new URL(base.origin + path + name)),
   );
-  const ask = (url: URL): Promise<Answer[]> =>
-    client.get(url, { signal: sideSignal(visit), maxBytes: limits.fileBytes, follows: isSamePath }).then(
-      (answer: Answer): Answer[] => [answer],
-      (): Answer[] => [],
-    );
-  return (await Promise.all(urls.map(ask))).flat();
+  const answers = await Promise.all(urls.map((url: URL) => askForFile(client, url, visit)));
+  return answers.filter((answer): answer is Answer => answer !== undefined);
 }
 
 export function findLeak(files: Answer[], page: Answer | Error, expected: Expected, base: URL): Leak | undefined {

@@ -1,5 +1,5 @@
 import { quote } from "../base/text.ts";
-import { type Expected, type Failure, type Pass, passed, wrongAnswer } from "./finding.ts";
+import { type Expected, type Failure, type Pass, passed, wrongAnswer, wrongSettings } from "./finding.ts";
 import { type Answer, isOk, isSamePath } from "./http.ts";
 import { isStale, type Page } from "./page.ts";
 import { challengeFailure, describeRoute, describeSender, frontPageCure, gatewayFailure } from "./problems.ts";
@@ -8,12 +8,24 @@ import type { Site } from "./site.ts";
 const denialCures: string =
   "Let the web server serve pawl-*.txt, or have the page checked for a text of each release with --check-body.";
 
+export function isMarker(answer: Answer | Error | undefined, { marker_body }: Expected): boolean {
+  return (
+    answer !== undefined && !(answer instanceof Error) && isOk(answer) && String(answer.body) === `${marker_body}\n`
+  );
+}
+
+/** The marker was asked for in vain, and not because an app took the request to one of its pages, such as a login. */
+export function isMarkerMissing(answer: Answer | Error | undefined, expected: Expected): boolean {
+  if (answer === undefined || isMarker(answer, expected)) return false;
+  return answer instanceof Error || !isOk(answer) || isSamePath(answer.asked, answer.url);
+}
+
 /** The proof by the marker, for a page that answered. */
 export function proveByMarker(marker: Answer | Error, page: Page, expected: Expected, site: Site): Pass | Failure {
   const denied = (how: string): Failure =>
-    wrongAnswer(`The page answers, but the release's marker, ${expected.marker}, is denied: ${how} ${denialCures}`);
+    wrongSettings(`The page answers, but the release's marker, ${expected.marker}, is denied: ${how} ${denialCures}`);
   if (marker instanceof Error) return denied(`it got no answer (${marker.message}).`);
-  if (isOk(marker) && String(marker.body) === `${expected.marker_body}\n`) {
+  if (isMarker(marker, expected)) {
     const proof = `${site.base} serves it: its marker is there. That shows its files are served, not that its code runs.`;
     return passed(proof + (page.hasLeftSite ? describeRoute(page) : ""));
   }
@@ -23,7 +35,8 @@ export function proveByMarker(marker: Answer | Error, page: Page, expected: Expe
   // Some settings deny a file with 404. That shows only if the page has changed to this release's.
   const hasChanged = page.isLiveFile && !page.isPreviousFile && expected.previous_page !== undefined;
   if (marker.status === 401 || marker.status === 403 || hasChanged) return denied(`it ${answer}`);
-  return wrongAnswer(
+  const fail = isMarkerMissing(marker, expected) ? wrongSettings : wrongAnswer;
+  return fail(
     `Wrong content: ${site.base} does not serve ${expected.live}. Its marker, ${expected.marker}, ${answer} ${cureOf(page, expected, site)}`,
   );
 }

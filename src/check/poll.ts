@@ -1,27 +1,33 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { log } from "../base/log.ts";
 import { lines } from "../base/text.ts";
-import type { Expected, Finding } from "./finding.ts";
+import type { Expected, Finding, Holds } from "./finding.ts";
 import type { Site } from "./site.ts";
 import type { Visit } from "./visit.ts";
 
 export { describeFinding, type Finding } from "./finding.ts";
+
+/** What the check may ask the servers, once something has gone wrong. */
+export interface Questions {
+  holds?: Holds;
+  isSuperseded?: () => Promise<boolean>;
+}
 
 /** In milliseconds. The first visit gets its time even under a shorter --check-timeout. */
 const times = { firstVisit: 5000, firstPause: 100, longestPause: 2000 } as const;
 
 /** Loads the HTTP client and the HTML parser while the server is being waited for. */
 export function warmUpCheck(site: Site | undefined): void {
-  if (site) setImmediate((): void => void import("./visit.ts"));
+  if (site) setImmediate((): void => void import("./families.ts"));
 }
 
 /** Polls the site until it serves the live release, another switch has come first, or the time is up. */
 export async function checkSite(
   site: Site,
   expected: Expected,
-  isSuperseded?: () => Promise<boolean>,
+  { holds = async (): Promise<boolean> => false, isSuperseded }: Questions = {},
 ): Promise<Finding> {
-  const visitor = new (await import("./visit.ts")).Visitor(site, expected);
+  const visitor = new (await import("./families.ts")).Families(site, expected, holds);
   const deadline = performance.now() + site.timeout * 1000;
   const timeLeft = (): number => Math.max(0, Math.ceil(deadline - performance.now()));
   let before: Visit | undefined;

@@ -50,18 +50,28 @@ export function siteOf({ url, noCheck, checkPath, checkAuth, checkCa, checkTimeo
   base.pathname = given.pathname.replace(/\/index\.(html?|php)$|\/?$/, "/");
   const page = new URL(`./${checkPath?.replace(/^\/+/, "") ?? ""}`, base);
   if (!page.href.startsWith(base.href)) throw invalid("--check-path leaves the site.\nGive a path below --url.");
-  const file = posix
-    .normalize(`/${unescapeUrl(page.pathname.slice(base.pathname.length))}`)
-    .replace(/\/$/, "/index.html");
   return {
     base,
     page,
-    pageFile: file.slice(1).replaceAll("\0", ""),
+    pageFile: fileOf(page.pathname.slice(base.pathname.length)),
     isPageNamed: checkPath !== undefined,
     authorization: credentials ? `Basic ${Buffer.from(credentials).toString("base64")}` : undefined,
     ca: checkCa && readCertificates(checkCa),
     timeout: checkTimeout,
   };
+}
+
+/** The file in the web root that a path below the site's URL most likely comes from. */
+export function fileOf(path: string): string {
+  return posix
+    .normalize(`/${unescapeUrl(path).replaceAll("\0", "")}`)
+    .replace(/\/$/, "/index.html")
+    .slice(1);
+}
+
+/** Where a file is if its directory is served at `base`. No name can lead to another origin. */
+export function urlOf(file: string, base: URL): URL {
+  return new URL(`./${file.split("/").map(encodeURIComponent).join("/")}`, base);
 }
 
 function readCertificates(value: string): string {

@@ -1,88 +1,115 @@
-import { checkAssets } from "./assets.ts";
-import { type Expected, type Failure, type Pass, type Verdict, wrongAnswer } from "./finding.ts";
-import { type Answer, HttpClient } from "./http.ts";
+import { checkAssets } from "./assets/judge.ts";
+import { isUnpublished } from "./block.ts";
+import {
+  type Expected,
+  type Failure,
+  type Holds,
+  type Pass,
+  passed,
+  type Verdict,
+  wrongAnswer,
+  wrongSettings,
+} from "./finding.ts";
+import type { Answer, HttpClient } from "./http.ts";
 import { askForRootFiles, findLeak, type Leak } from "./leak.ts";
 import { limits } from "./limits.ts";
-import { proveByMarker } from "./marker.ts";
+import { isMarker, isMarkerMissing, proveByMarker } from "./marker.ts";
+import { networkFailure } from "./network.ts";
 import { isStale, type Page, readPage } from "./page.ts";
-import { challengeFailure, networkFailure, statusFailure } from "./problems.ts";
-import type { Site } from "./site.ts";
+import { challengeFailure } from "./problems.ts";
+import { type Site, urlOf } from "./site.ts";
+import { statusFailure } from "./status.ts";
 import { proveByStatus, proveByText } from "./text.ts";
+import { judgeTrials, runTrials, type Tried } from "./trials/run.ts";
+import { findPublicFile, findWrongRoot } from "./web-root.ts";
 
 export interface Visit {
   verdict: Verdict;
-  leak: Leak | undefined;
+  /** Something in the answers could only come from this root, even if the verdict is a failure. */
+  isThisSite: boolean;
+  leak?: Leak | undefined;
 }
 
 const cacheHeader: RegExp = /^(age|cache-control|expires|etag|last-modified|via|server)$|cache/;
 
-/** One visit is two rounds of requests: the page, the marker and the root's files, and then the page's assets. */
+/** When all is well, a visit is two rounds of requests: all that is known beforehand, and then the page's assets. */
 export class Visitor {
-  private readonly client: HttpClient;
-
   constructor(
+    private readonly client: HttpClient,
     private readonly site: Site,
     private readonly expected: Expected,
-  ) {
-    this.client = new HttpClient(site);
-  }
+    private readonly holds: Holds,
+  ) {}
 
   async visit(signal: AbortSignal): Promise<Visit> {
     const { site, expected, client } = this;
-    const get = (url: URL, maxBytes: number): Promise<Answer | Error> =>
-      client.get(url, { signal, maxBytes }).catch((error: Error): Error => error);
     const markerUrl = markerOf(expected, site);
-    const page = get(site.page, limits.pageBytes);
-    const marker = markerUrl && get(markerUrl, limits.fileBytes);
+    const page = client.get(site.page, { signal, maxBytes: limits.pageBytes });
+    const marker = markerUrl && client.get(markerUrl, { signal, maxBytes: limits.fileBytes });
     const rootFiles = askForRootFiles(client, site.base, signal);
-    const verdict = await this.judge(await page, await marker, signal).catch(
-      (error: unknown): Failure => networkFailure(error, site.base),
-    );
-    return { verdict, leak: findLeak(await rootFiles, await page, expected, site.base) };
+    const publicFile = findPublicFile(client, site, expected, signal);
+    const trials = runTrials(client, site, expected, signal);
+    const { verdict, isThisSite } = await this.judge(await page, await marker, trials, signal);
+    const mayBeWrongRoot = verdict.check === "failed" && verdict.answered && !isMarker(await marker, expected);
+    const wrongRoot = mayBeWrongRoot ? await findWrongRoot(client, site, expected, signal) : undefined;
+    const outside = await publicFile;
+    const leak =
+      findLeak(await rootFiles, await page, expected, site.base) ??
+      (outside ? { ...outside, isAtUrl: wrongRoot !== undefined } : wrongRoot);
+    return { verdict, isThisSite: isThisSite || isMarker(await marker, expected), leak };
   }
 
   private async judge(
     answer: Answer | Error,
     marker: Answer | Error | undefined,
+    trials: Promise<Tried[]>,
     signal: AbortSignal,
-  ): Promise<Verdict> {
-    if (answer instanceof Error) throw answer;
-    const { site, expected } = this;
-    const hint = site.isPageNamed ? undefined : expected.frontPageHint;
-    const failure = challengeFailure(answer) ?? statusFailure(answer, hint);
-    if (failure) return failure;
+  ): Promise<Visit> {
+    const { site, expected, client } = this;
+    if (answer instanceof Error) {
+      const isAppAsked = expected.check_body ? !client.isStuckAtProxy : isMarker(marker, expected);
+      return { verdict: networkFailure(answer, site.base, isAppAsked), isThisSite: false };
+    }
+    if (isUnpublished(answer) && !expected.live) {
+      return { verdict: passed(`${site.base} answers that nothing is published yet.`), isThisSite: true };
+    }
+    const isElsewhere = isMarkerMissing(marker, expected);
+    const failure = challengeFailure(answer) ?? statusFailure(answer, expected, site, isElsewhere);
+    if (failure) return { verdict: failure, isThisSite: false };
     const page = await readPage(answer, expected, signal);
-    if (page.html && !page.source.trim() && !page.hasLeftSite && !site.isPageNamed) return emptyPage(page);
-    const proof = this.prove(page, marker);
+    const proof = emptyPage(page, site, isElsewhere) ?? this.prove(page, marker);
+    const hasText = proof.check === "live" && Boolean(expected.check_body);
+    const isThisSite = hasText || page.isLiveFile || page.isPreviousFile;
     // Another site's page, such as a login, says nothing of this one's cache or assets.
-    if (proof.check === "failed" || page.hasLeftSite) return proof;
-    if (isStale(page)) return cachedPage(page);
-    return checkAssets(this.client, page, proof, signal);
+    if (proof.check === "failed" || page.hasLeftSite) return { verdict: proof, isThisSite };
+    if (isStale(page)) return { verdict: cachedPage(page), isThisSite };
+    const withAssets = await checkAssets({ client, page, site, holds: this.holds, signal }, proof);
+    return { verdict: judgeTrials(await trials, page, withAssets), isThisSite };
   }
 
   private prove(page: Page, marker: Answer | Error | undefined): Pass | Failure {
     const { site, expected } = this;
     if (expected.check_body) return proveByText(page, expected.check_body, expected);
     if (marker) return proveByMarker(marker, page, expected, site);
-    return proveByStatus(page, expected.previous_check_body);
+    return expected.live ? proveByStatus(page, expected.previous_check_body) : passed(`${site.base} answers.`);
   }
 }
 
 /** A text takes the marker's place. A release that returns in place of one with a text may never have served its marker. */
 function markerOf({ marker, check_body, previous_check_body, returned }: Expected, { base }: Site): URL | undefined {
   if (!marker || check_body || (returned && previous_check_body)) return undefined;
-  return new URL(encodeURIComponent(marker), base);
+  return urlOf(marker, base);
 }
 
-function emptyPage(page: Page): Failure {
-  const { asked } = page;
+function emptyPage(page: Page, site: Site, isElsewhere: boolean): Failure | undefined {
+  if (!page.html || page.source.trim() || page.hasLeftSite || site.isPageNamed) return undefined;
+  // An empty page that is not this release's leaves it to the marker to say what is wrong.
+  if (isElsewhere && !page.isLiveFile) return undefined;
   const meant = "If it is meant to be empty, name it with --check-path.";
-  if (!isStale(page)) {
-    return wrongAnswer(`${asked} is an empty HTML page. Check the build, and any app's error log. ${meant}`);
-  }
-  // Going back would make that page live again.
-  const problem = `${asked} is still the empty page of the release before. Purge any cache. ${meant}`;
-  return { ...wrongAnswer(problem), mayRollBack: false };
+  // Going back would make a stale page live again.
+  return isStale(page)
+    ? wrongSettings(`${page.asked} is still the empty page of the release before. Purge any cache. ${meant}`)
+    : wrongAnswer(`${page.asked} is an empty HTML page. Check the build, and any app's error log. ${meant}`);
 }
 
 function cachedPage({ headers }: Page): Verdict {

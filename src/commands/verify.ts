@@ -9,6 +9,7 @@ import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
 import { sideBySide, unlessApart } from "../report/servers.ts";
 import { watchForSwitch } from "../steps/check-switch.ts";
+import { askForFiles } from "../steps/holds.ts";
 import type { RootOptions } from "../steps/root.ts";
 
 export interface VerifyOptions extends RootOptions {
@@ -20,7 +21,8 @@ export async function verify({ connect, binding, job, site }: VerifyOptions): Pr
   const answers = await fleet.ask("verify", { ...binding, page: site?.pageFile });
   const verified = answers.filter(({ outcome }): boolean => outcome === "done" || outcome === "unverified");
   const leader = verified.length > 0 ? leaderOf(verified) : undefined;
-  const finding = site && leader?.live ? await checkSite(site, leader, watchForSwitch(verified)) : undefined;
+  const questions = leader && { holds: askForFiles(leader.server), isSuperseded: watchForSwitch(verified) };
+  const finding = site && leader?.live ? await checkSite(site, leader, questions) : undefined;
   const describe = (reply: Answer<"verify">): Result => {
     if (!verified.includes(reply)) return rejection(reply, job);
     const result: Result = { ...resultOf(reply, describeFiles(reply)), check: finding?.check ?? "skipped" };

@@ -8,6 +8,7 @@ import type { Facts, SwitchReply } from "../protocol/reply.ts";
 import type { CheckFields } from "../protocol/request.ts";
 import type { Server } from "../protocol/server.ts";
 import { type Result, resultOf } from "../report/result.ts";
+import { askForFiles } from "./holds.ts";
 
 export type SwitchAnswer = SwitchReply & AnyAnswer;
 
@@ -50,7 +51,9 @@ export async function checkSwitch(
   if (!site || !release) return { result: { ...resultOf(speaker, headline), check: "skipped" }, facts: speaker };
   const isReplaced = speaker.live !== release || answers.some(({ outcome }): boolean => outcome === "stale-rejected");
   const watch = isReplaced ? async (): Promise<boolean> => true : watchForSwitch(answers.filter(hasFollowed));
-  const finding: Finding = speaker.live === release ? await checkSite(site, speaker, watch) : { check: "superseded" };
+  const questions = { holds: askForFiles(speaker.server), isSuperseded: watch };
+  const finding: Finding =
+    speaker.live === release ? await checkSite(site, speaker, questions) : { check: "superseded" };
   const isSample = answers.length > 1 && finding.check === "live";
   const details = lines(
     describeFinding(finding, site),

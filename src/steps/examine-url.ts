@@ -1,11 +1,16 @@
 import { checkSite, describeFinding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
-import type { Facts } from "../protocol/reply.ts";
+import type { Answer } from "../protocol/fleet.ts";
 import { type Finding, ok, problem, warning } from "../report/doctor.ts";
+import { askForFiles } from "./holds.ts";
 
-export async function examineUrl(site: Site | undefined, facts: Facts | undefined): Promise<Finding> {
+export async function examineUrl(site: Site | undefined, facts: Answer<"doctor"> | undefined): Promise<Finding> {
   if (!site) return warning("url", "Not checked. Pass --url.");
-  const finding = await checkSite({ ...site, timeout: 0 }, facts ?? {});
+  const finding = await checkSite(
+    { ...site, timeout: 0 },
+    facts ?? {},
+    facts?.live ? { holds: askForFiles(facts.server) } : {},
+  );
   if (finding.check === "failed") {
     const isExpected = !facts?.live && finding.answered;
     return isExpected
@@ -14,5 +19,5 @@ export async function examineUrl(site: Site | undefined, facts: Facts | undefine
   }
   const text = describeFinding(finding, site);
   if (finding.check !== "live" || finding.warnings.length > 0) return warning("url", text);
-  return ok("url", facts?.live ? `${facts.live} is live. ${text}` : `${site.base} answers.`);
+  return ok("url", facts?.live ? `${facts.live} is live. ${text}` : finding.proof);
 }

@@ -4,10 +4,12 @@ import { limits } from "../../src/check/limits.ts";
 import { serve } from "../rig/web.ts";
 import { check, marker, serveApp, serveFiles, sha256 } from "./visit.ts";
 
-const page = '<script type="module" src="/assets/app.js"></script><link rel="stylesheet" href="assets/app.css">';
+const page = '<script src="/assets/app.js"></script><link rel="stylesheet" href="assets/app.css">';
 const assetsAsked = ({ seen }) => seen.filter(({ headers }) => headers.range).map(({ url }) => url);
-const servePage = (html, answerAsset = (_, response) => response.end("1")) =>
-  serveApp((request, response) => (request.headers.range ? answerAsset(request, response) : response.end(html)));
+const servePage = (
+  html,
+  answerAsset = (_, response) => response.setHeader("content-type", "text/javascript").end("1"),
+) => serveApp((request, response) => (request.headers.range ? answerAsset(request, response) : response.end(html)));
 
 test("an empty HTML page fails, unless --check-path names it", async () => {
   const { url } = await serveFiles({ "index.html": "\ufeff \r\n" });
@@ -32,8 +34,15 @@ test.each([
 
 test("a page warns when only some assets fail, or when they may fail for the runner alone", async () => {
   const some = await serveFiles({ "index.html": page, "assets/app.js": "" });
-  expect((await check(some.url)).message).toMatch(/serves it.*\nwarning: 1 of 2 .*"\/assets\/app.css" \(status 404\)/);
-  for (const answer of ["return 429;", "return 444;", "add_header cf-mitigated challenge always; return 403;"]) {
+  expect((await check(some.url)).message).toMatch(
+    /serves it.*\nwarning: 1 of 2 .*\n.*"\/assets\/app.css" \(status 404\)/,
+  );
+  for (const answer of [
+    "return 429;",
+    "return 503;",
+    "return 444;",
+    "add_header cf-mitigated challenge always; return 403;",
+  ]) {
     const { url } = await serveFiles({ "index.html": page }, `location /assets/ { ${answer} }`);
     expect(await check(url), answer).toMatchObject({ check: "live", warnings: [expect.stringContaining("2 of 2")] });
   }
@@ -48,6 +57,7 @@ test("only what a browser would load from the site itself is asked for", async (
     <link rel=icon href=no.ico> <img src=no.png> <script type="text/template" src=no.html></script> <script src=""></script>
     <!-- <script src=no.js></script> --> <script>"<link rel=stylesheet href=no.css>"</script>
     <template><script src=no.js></script></template> <noscript><link rel=stylesheet href=no.css></noscript>
+    <script nomodule src=no.js></script> <link rel="alternate stylesheet" href=no.css> <link rel=stylesheet disabled href=no.css>
     <script src="/cdn-cgi/no.js"></script> <script src="data:,1"></script> <script src="http://["></script>
     <script src="${other.url}/no.js"></script> <script src="last.js"></script>`);
   expect(await check(app.url)).toMatchObject({ check: "live", warnings: [] });
@@ -107,7 +117,8 @@ test("the manual states the real limits", () => {
   const manual = readFileSync(new URL("../../docs/check.md", import.meta.url), "utf8");
   for (const limit of [
     `${limits.pageBytes / 1e6} MB`,
-    `The first ${limits.assets}`,
+    `${limits.assets}`,
+    `${limits.familyMilliseconds / 1e3} s`,
     `${limits.sideMilliseconds / 1e3} s`,
   ]) {
     expect(manual).toContain(`| ${limit} |`);

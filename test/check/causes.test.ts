@@ -9,7 +9,7 @@ const failure = (pattern, mayRollBack) => ({ check: "failed", problem: expect.st
 test.each(["deny all;", "return 404;", "return 444;"])("a marker under %s is denied, with both cures", async (rule) => {
   const { url } = await serveFiles(tree, `location ~ \\.txt$ { ${rule} }`);
   const finding = await check(url, changed);
-  expect(finding).toMatchObject(failure(/marker.* is denied.*pawl-\*\.txt.*--check-body/, true));
+  expect(finding).toMatchObject(failure(/marker.* is denied.*pawl-\*\.txt.*--check-body/, false));
   expect(finding.problem).not.toMatch(/Wrong content|--web-root/);
   expect(await check(url, { ...changed, check_body: "new" })).toMatchObject({ check: "live" });
 });
@@ -75,8 +75,8 @@ test("a redirect that the release may have caused says where it ended, and may c
 test("a visit that the deadline cuts short does not replace the last whole one", async () => {
   let visits = 0;
   const app = await serveApp(({ url }, response) => {
-    if (url === "/") response.end('<script src="app.js"></script>');
+    if (url === "/") response.end('<script type="module" src="app.js"></script>');
     else if (url !== "/app.js" || ++visits === 1) response.writeHead(404).end();
   });
-  expect(await check(app.url, {}, { checkTimeout: 3 })).toMatchObject(failure(/loads none/, true));
+  expect(await check(app.url, {}, { checkTimeout: 3 })).toMatchObject(failure(/is broken/, true));
 });

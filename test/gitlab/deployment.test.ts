@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { commitOf, startGitlabApi } from "../rig/gitlab-api.ts";
 import { makeSite } from "../rig/pawl.ts";
 import { interrupt } from "../rig/trap.ts";
+import { serve } from "../rig/web.ts";
 
 const deploymentOf = (pipeline, rest = {}) => ({
   environment: "production",
@@ -46,7 +47,8 @@ test.for([
   [101, ["--rollback-unverified"]],
 ])("a failed check records %i with the flags %j", async ([live, flags]) => {
   const { api, site } = await setUp();
-  Object.assign(site.env, { PAWL_NO_CHECK: "", PAWL_URL: api.origin, PAWL_CHECK_TIMEOUT: "0" });
+  const { url } = await serve("return 500;");
+  Object.assign(site.env, { PAWL_NO_CHECK: "", PAWL_URL: url, PAWL_CHECK_TIMEOUT: "0" });
   expect((await site.publish(102, undefined, ...flags)).outcome).toBe("unverified");
   expect(api.deployments).toEqual([deploymentOf(live)]);
 });

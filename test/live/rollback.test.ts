@@ -12,7 +12,7 @@ test("--rollback-unverified returns to a release that before-switch compiled a c
   site.hook(
     "before-switch",
     `cd "$PAWL_RELEASE_DIR"; mkdir -p cache; echo $RANDOM >cache/config; echo tuned >>conf/app.ini; rm -f installer
-    [[ $PAWL_RELEASE != 2-* ]] || chmod 600 index.html`,
+    [[ $PAWL_RELEASE != 2-* ]] || { rm index.html; : >index.html; }`,
   );
   const { release } = await site.ship(1, { installer: "" });
   const result = await site.publish(2, app(2), "--rollback-unverified", "--check-timeout", 0);

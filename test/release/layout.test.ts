@@ -80,6 +80,18 @@ test.for([
   [["public/index.php", "index.html"], "public/", undefined],
   [["en/index.html", "de/index.html"], undefined, undefined],
   [["data.json"], undefined, undefined],
+  [["dist/index.html", "dist/index.js", "package.json", "src/index.html"], undefined, "dist"],
+  [["public/index.php", "artisan"], undefined, "public"],
+  // An app's internals are never named.
+  [["server.js", ".next/server/app/index.html"], undefined, undefined],
+  [["standalone/.next/server/pages/index.html"], undefined, undefined],
+  [[".output/server/chunks/index.html"], undefined, undefined],
+  [["server/index.mjs", "server/pages/index.html"], undefined, undefined],
+  [["index.js", "handler.js", "prerendered/index.html", "client/docs/index.html"], undefined, undefined],
+  [["web/server.mjs", "web/pages/index.html"], undefined, undefined],
+  [["app.js", "pages/index.html"], undefined, undefined],
+  [["app.py", "site/index.html"], undefined, undefined],
+  [["server.js", "index.html", "public/a.css"], "public", undefined],
 ])("the front page of %j, with the web root %s, is in %s", async ([paths, webRoot, found]) => {
   expect(findFrontPage(await scan(Object.fromEntries(paths.map((path) => [path, ""]))), webRoot)).toBe(found);
 });
