@@ -1,3 +1,4 @@
+import { lines } from "../base/text.ts";
 import { type Failure, type Verdict, withFailure, withWarnings } from "./finding.ts";
 import type { Family } from "./resolver.ts";
 import type { Visit } from "./visit.ts";
@@ -36,15 +37,13 @@ function describeExcused(family: Family, { excuse, problem }: Failure, base: URL
   return `${base.host} has an IPv${family} address that did not answer the runner. Browsers fall back to the other family. Unless the runner's network is at fault, check the firewall. ${cureFor(family, base)}`;
 }
 
-function oddFamily({ family, verdict, isThisSite }: FamilyVisit, base: URL): Failure {
-  const what = isThisSite ? "a broken site" : "another site, or none";
-  const cure = isThisSite ? "Serve both families from the same block." : cureFor(family, base);
-  const seen = verdict.check === "failed" ? `\nOver IPv${family}: ${verdict.problem}` : "";
-  return {
-    check: "failed",
-    problem: `Visitors on IPv${family} get ${what} at ${base}. ${cure}${seen}`,
-    mayRollBack: false,
-  };
+function oddFamily({ family, verdict, isThisSite, status }: FamilyVisit, base: URL): Failure {
+  const what = isThisSite
+    ? `a broken site at ${base}. Serve both families from the same block.`
+    : `another site, or none, at ${base}${status ? ` (status ${status})` : ""}. ${cureFor(family, base)}`;
+  // The advice for a wrong answer would mislead if that came from another site.
+  const detail = verdict.check === "failed" && (isThisSite || !status) && `Over IPv${family}: ${verdict.problem}`;
+  return { check: "failed", problem: lines(`Visitors on IPv${family} get ${what}`, detail), mayRollBack: false };
 }
 
 function cureFor(family: Family, { port, protocol }: URL): string {

@@ -28,6 +28,8 @@ export interface Visit {
   /** Something in the answers could only come from this root, even if the verdict is a failure. */
   isThisSite: boolean;
   leak?: Leak | undefined;
+  /** The page's, if it answered. */
+  status?: number | undefined;
 }
 
 const cacheHeader: RegExp = /^(age|cache-control|expires|etag|last-modified|via|server)$|cache/;
@@ -49,14 +51,16 @@ export class Visitor {
     const rootFiles = askForRootFiles(client, site.base, signal);
     const publicFile = findPublicFile(client, site, expected, signal);
     const trials = runTrials(client, site, expected, signal);
-    const { verdict, isThisSite } = await this.judge(await page, await marker, trials, signal);
+    const answer = await page;
+    const { verdict, isThisSite } = await this.judge(answer, await marker, trials, signal);
     const mayBeWrongRoot = verdict.check === "failed" && verdict.answered && !isMarker(await marker, expected);
     const wrongRoot = mayBeWrongRoot ? await findWrongRoot(client, site, expected, signal) : undefined;
     const outside = await publicFile;
     const leak =
-      findLeak(await rootFiles, await page, expected, site.base) ??
+      findLeak(await rootFiles, answer, expected, site.base) ??
       (outside ? { ...outside, isAtUrl: wrongRoot !== undefined } : wrongRoot);
-    return { verdict, isThisSite: isThisSite || isMarker(await marker, expected), leak };
+    const status = answer instanceof Error ? undefined : answer.status;
+    return { verdict, isThisSite: isThisSite || isMarker(await marker, expected), leak, status };
   }
 
   private async judge(

@@ -35,7 +35,7 @@ test.for([
     "IPv6 has nginx's welcome",
     { six: welcome },
     expectLeftLive,
-    /Visitors on IPv6 get another site.*"listen \[::\]:\d+;"/,
+    /Visitors on IPv6 get another site.*status 200.*"listen \[::\]:\d+;"/,
   ],
   [
     "IPv4 has nginx's welcome",

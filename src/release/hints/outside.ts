@@ -1,11 +1,11 @@
 import { posix } from "node:path";
 import type { OutsideFile } from "../hints.ts";
-import { Lookup, parentsOf } from "../lookup.ts";
+import { Lookup } from "../lookup.ts";
 import { hasPrivateName } from "../private.ts";
 import type { File, Tree } from "../walk.ts";
 import { longest, program, unserved } from "./paths.ts";
 
-const most = { bytes: 50e3, inDirectory: 2, directories: 2, searched: 20 } as const;
+const most = { bytes: 50e3, inDirectory: 2, searched: 20 } as const;
 /** An owner may serve these from beside the web root on purpose. */
 const forBrowsers: RegExp = /\.(html?|css|png|jpe?g|gif|webp|avif|svg|ico|woff2?|[ot]tf|pdf)$/i;
 
@@ -26,7 +26,7 @@ export function pickOutsideFiles(build: Tree, webRoot: string, shared: readonly 
       !hasPrivateName(path) &&
       !(runsPrograms && program.test(path)),
   );
-  const above = parentsOf(webRoot).slice(-most.directories);
+  const above = [...new Set([".", posix.dirname(webRoot)])];
   const files = above.flatMap((directory: string): File[] => pickBelow(directory, candidates, build, webRoot));
   const settings = above.map((directory: string): string => posix.join(directory, ".env"));
   return [
