@@ -4,7 +4,7 @@ import { invalid, OutcomeError } from "./outcome.ts";
 /** Where a URL takes the preview's name. */
 const placeholder: RegExp = /\$PAWL_PREVIEW\b|\$\{PAWL_PREVIEW\}/g;
 
-const quoteIt: string = "In a shell, put the URL between single quotes, or $PAWL_PREVIEW is emptied.";
+export const quoteIt: string = "In a shell, put the URL between single quotes, or $PAWL_PREVIEW is emptied.";
 
 /** Without these, a job that has no rules is left out of merge request pipelines, which alone gate the merge. */
 export const workflowRules: string = `workflow:

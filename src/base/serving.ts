@@ -15,6 +15,9 @@ export const webFiles = {
 /** Every answer of a block of pawl's has this header. Its words say what the block does: static or php. */
 export const blockHeader: string = "Pawl-Block";
 
+/** What such a block says, with status 503, until the first publish. */
+export const unpublished: string = "Nothing is published here yet.";
+
 /** How many links ROOT/earlier has. */
 export const earlierReleases: number = 4;
 

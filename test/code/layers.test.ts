@@ -12,7 +12,7 @@ const layers = [
   ["setup"],
   ["steps"],
   ["report"],
-  ["transfer", "check", "gitlab"],
+  ["transfer", "check", "gitlab", "web"],
   ["protocol"],
   ["release", "connection"],
   ["base"],

@@ -1,5 +1,9 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { request } from "node:http";
 import { join } from "node:path";
+import { buffer } from "node:stream/consumers";
+import { gunzipSync } from "node:zlib";
 import { onTestFinished } from "vitest";
 import { startCaddyWith } from "./caddy.ts";
 import { startNginxWith } from "./nginx.ts";
@@ -27,12 +31,30 @@ export function webBlock(heading, server) {
  */
 export async function serveBlock({ server, text }, site, { socket } = {}) {
   const local = text.replaceAll("/srv/site", site.root).replaceAll("/run/php/php-fpm.sock", socket);
-  const web = await (server === "nginx"
-    ? startNginxWith((port) =>
-        local.replace("listen 80", `listen 127.0.0.1:${port}`).replace("example.com", "127.0.0.1"),
-      )
-    : startCaddyWith((port) => local.replace("example.com", `http://127.0.0.1:${port}`)));
-  onTestFinished(web.stop);
+  const host = server === "nginx" ? () => "127.0.0.1" : (port) => `http://127.0.0.1:${port}`;
+  const web = await startBlock(server, (port) =>
+    local.replace(/(http:\/\/)?example\.com/, host(port)).replace(/(?<=listen (\[::\]:)?)80\b/g, port),
+  );
   Object.assign(site.env, { PAWL_NO_CHECK: "", PAWL_URL: web.url, PAWL_CHECK_TIMEOUT: "0" });
   return web;
+}
+
+/** Runs the text that `textFor` gives for a port, on loopback alone, until the test ends. */
+export async function startBlock(server, textFor) {
+  const onLoopback = (port) =>
+    textFor(port)
+      .replace(/listen (?=\d+[ ;])/g, "listen 127.0.0.1:")
+      .replaceAll("listen [::]:", "listen [::1]:");
+  const web = await (server === "nginx" ? startNginxWith(onLoopback) : startCaddyWith(textFor));
+  onTestFinished(web.stop);
+  return web;
+}
+
+/** One request, with its path as it is written and no redirect followed. */
+export async function ask({ port }, path, { host = "127.0.0.1", address = "127.0.0.1", body, ...options } = {}) {
+  const headers = { host: `${host}:${port}`, ...options.headers };
+  const [response] = await once(request({ ...options, host: address, port, path, headers }).end(body), "response");
+  const bytes = await buffer(response);
+  const text = String(response.headers["content-encoding"] === "gzip" ? gunzipSync(bytes) : bytes);
+  return { ...response.headers, status: response.statusCode, body: text };
 }
