@@ -31,14 +31,3 @@ export function previewUrl(url: string, name: string): string {
     `--url has no place for the preview's name, ${name}.\nWrite it like https://$PAWL_PREVIEW.preview.example.net. ${quoteIt}`,
   );
 }
-
-/** The domain that has a host for each preview, from a URL like https://$PAWL_PREVIEW.DOMAIN. */
-export function previewDomain(url: string): string {
-  const domain = /^\$\.([a-z\d-]+(?:\.[a-z\d-]+)*)$/.exec(
-    URL.parse(url.replace(placeholder, "$"))?.hostname ?? "",
-  )?.[1];
-  if (domain) return domain;
-  throw invalid(
-    `--url must have the preview's name as the first part of its host.\nWrite it like https://$PAWL_PREVIEW.preview.example.net. ${quoteIt}`,
-  );
-}

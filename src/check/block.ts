@@ -1,4 +1,4 @@
-import { blockHeader } from "../base/serving.ts";
+import { blockHeader, unpublished } from "../base/serving.ts";
 import type { Answer } from "./http.ts";
 
 /** What a block of pawl's says that it applies. Another's block says nothing. */
@@ -8,5 +8,5 @@ export function blockWords({ headers }: Answer): string[] {
 
 /** A block of pawl's, whose root has no release. */
 export function isUnpublished(answer: Answer): boolean {
-  return answer.status === 503 && blockWords(answer).length > 0 && answer.body.includes("Nothing is published here");
+  return answer.status === 503 && blockWords(answer).length > 0 && answer.body.includes(unpublished);
 }

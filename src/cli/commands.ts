@@ -63,10 +63,11 @@ export const commands: readonly CommandSpec[] = [
   {
     usage: "setup",
     about: "Prepare a server and the GitLab project, from your own machine, with a key that can only publish.",
-    example: `setup ${at} ${url} --gitlab https://gitlab.example.com/my-group/site`,
+    example: `setup ${at} ${url} --gitlab https://gitlab.example.com/my-group/site --serve static`,
     flags: [
       ...(["target", "admin", "jump", "connectTimeout", "url", "checkPath", "checkAuth", "checkCa"] as const),
       ...(["gitlab", "project", "stream", "previews", "generation", "adopt", "dryRun"] as const),
+      ...(["serve", "webRoot", "public"] as const),
     ],
     run: async (settings, servers) => {
       const wishes = (await import("./wishes.ts")).wishesOf(settings, process.env);

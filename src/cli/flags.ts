@@ -93,6 +93,8 @@ export const flags = {
   expectGeneration: option("number", values.generation, "the generation that the root must have now"),
   adopt: option("dir", values.word, "copy in this directory on the server as the first release"),
   previews: toggle("make a root that holds previews, and no site of its own"),
+  serve: option("kind", values.kind, "make the server answer at the URL: static or php"),
+  public: toggle("let anyone see the previews, with no password"),
   admin: option("user", values.userName, "who setup logs in as: root, or a user with sudo (default: root)"),
   gitlab: hidden("url", values.webUrl, "the GitLab project's address; setup changes it with GITLAB_TOKEN"),
   finish: toggle("complete the interrupted switch"),

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import * as z from "zod/mini";
+import { type Kind, kinds } from "../web/block.ts";
 
 type Parser<Value> = z.ZodMiniType<Value>;
 
@@ -57,6 +58,11 @@ export const webUrl: Parser<string> = word.check(
 );
 
 export const userName: Parser<string> = matching(/^\w[\w.-]*$/, "must be a user's name alone, such as root or ubuntu");
+
+export const kind: Parser<Kind> = z.pipe(
+  z.string().check(z.trim(), z.toLowerCase()),
+  z.enum(kinds, `must be ${kinds.join(" or ")}`),
+);
 
 export const credentials: Parser<string> = matching(/:/, "must be USER:PASSWORD");
 

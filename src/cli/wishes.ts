@@ -1,18 +1,24 @@
 // Settings → setup's options.
 import { invalid } from "../base/outcome.ts";
-import { previewDomain, previewUrl } from "../base/previews.ts";
+import { previewUrl } from "../base/previews.ts";
 import { requiredSite, type Site } from "../check/site.ts";
 import { splitProjectUrl } from "../gitlab/project.ts";
 import type { Wishes } from "../setup/wishes.ts";
+import { addressOf, anyPreview } from "../web/address.ts";
 import { connection, targetsOf } from "./options.ts";
 import { required, type Settings } from "./settings.ts";
 
 export function wishesOf(settings: Settings, env: NodeJS.ProcessEnv): Wishes {
-  const { previews, gitlab, project, stream, generation, adopt, checkPath, dryRun } = settings;
+  const { previews, gitlab, project, stream, generation, adopt, checkPath, checkAuth, serve, dryRun } = settings;
   const targets = targetsOf(settings);
   if (previews && (stream || adopt || generation !== undefined)) {
     throw invalid("--previews takes no --stream, --adopt or --generation.\nLeave those out.");
   }
+  if (previews && serve === "php") {
+    throw invalid("Previews are served as static files, since nobody has reviewed their code.\nGive --serve static.");
+  }
+  if (settings.public && !previews)
+    throw invalid("--public is for previews: a site asks for no password.\nLeave it out.");
   if (stream && !/^\w([\w/. -]*[\w.-])?$/.test(stream)) {
     throw invalid(
       "--stream names the GitLab environment here.\nUse letters, digits, spaces and _ - . /, as in staging.",
@@ -24,20 +30,28 @@ export function wishesOf(settings: Settings, env: NodeJS.ProcessEnv): Wishes {
     );
   }
   return {
-    ...{ targets, previews, gitlab, project, stream, generation, adopt, checkPath, dryRun },
-    ...addressOf(settings),
+    ...{ targets, previews, gitlab, project, stream, generation, adopt, checkPath, checkAuth, serve, dryRun },
+    ...urlOf(settings),
+    webRoot: settings.webRoot?.replace(/\/$/, ""),
+    isPublic: settings.public,
     admin: settings.admin ?? "root",
     token: gitlab && tokenOf(env),
     connection: { ...connection(settings), inCi: false },
   };
 }
 
-function addressOf(settings: Settings): Pick<Wishes, "site" | "url"> {
+function urlOf(settings: Settings): Pick<Wishes, "site" | "url" | "address"> {
+  const { previews } = settings;
   const given = required(settings.url, "url");
-  const domain = settings.previews && previewDomain(given);
-  const site = requiredSite({ ...settings, url: domain ? previewUrl(given, "mr-0") : given }) as Site;
+  const site = requiredSite({ ...settings, url: previews ? previewUrl(given, anyPreview) : given }) as Site;
   const url = site.base.href.replace(/\/$/, "");
-  return { site, url: domain ? url.replace("mr-0", "$PAWL_PREVIEW") : url };
+  return { site, url: previews ? withPlaceholder(url) : url, address: addressOf(site.base, previews) };
+}
+
+/** A letter that follows would be read as a part of the variable's name. */
+function withPlaceholder(url: string): string {
+  const [start, end = ""] = url.split(anyPreview);
+  return `${start}${/^\w/.test(end) ? "$" + "{PAWL_PREVIEW}" : "$PAWL_PREVIEW"}${end}`;
 }
 
 function tokenOf(env: NodeJS.ProcessEnv): string | undefined {

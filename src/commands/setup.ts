@@ -15,6 +15,10 @@ import { inspectMachine, type Machine, resolveDestinations } from "../setup/mach
 import { SetupRecord } from "../setup/record.ts";
 import { requireFit, requireProjectForPreviews } from "../setup/refusals.ts";
 import { SavedFiles } from "../setup/saved-files.ts";
+import { choosePassword, keepPassword, storePassword } from "../setup/serve/password.ts";
+import { choicesOf, hasCodeUser, isToBeServed, planServing } from "../setup/serve/plan.ts";
+import { serve } from "../setup/serve/serve.ts";
+import { askUrl } from "../setup/serve/visit.ts";
 import { describeBreakage, installScriptAndKey, joinWebGroup, makeUserAndRoot } from "../setup/server-steps.ts";
 import { allowOutdatedDeployments, knownHostsValue, type Storing, saveValue, storeVariables } from "../setup/store.ts";
 import { summarise } from "../setup/summary.ts";
@@ -56,25 +60,34 @@ async function setUp(machines: Machine[], context: Context): Promise<Result> {
   const found = await findKey(machines, view.stock, saved);
   const key: Key = found ?? (await makeKey());
   for (const machine of machines) requireFit(machine, key.publicKey, context);
+  const choices = choicesOf(machines, wishes);
+  const password = choices.hasPassword ? choosePassword(machines[0] as Machine, saved, context) : undefined;
+  const plans = await Promise.all(machines.map((machine) => planServing(machine, choices, password?.line, wishes)));
   await warnOfBreakage(machines, wishes);
 
   if (!found && key.value) await saveValue("PAWL_SSH_KEY", key.value, saved, record);
-  for (const machine of machines) {
+  if (password) await keepPassword(password, saved, record);
+  const served: boolean[] = [];
+  for (const plan of plans) {
+    const { machine } = plan;
     await makeUserAndRoot(machine, record);
     await initialise(machine, context);
-    await joinWebGroup(machine, wishes, record);
+    if (!hasCodeUser(plan)) await joinWebGroup(machine, wishes, record);
     await installScriptAndKey(machine, key.publicKey, wishes, record);
+    served.push(plan.isAsked && (await serve(plan, context)));
   }
 
+  const url = plans.every(isToBeServed) && !record.isDryRun ? await askUrl(wishes, served.every(Boolean)) : undefined;
   const needed = [...new Set(machines.flatMap(({ hostLines }): string[] => hostLines))];
   const storing: Storing = { wishes, view, record, key, saved, needed };
   const findings: Finding[][] = [];
-  for (const machine of machines) findings.push(await tryAsJob(machine, key, knownHostsValue(storing), context));
+  for (const machine of machines) findings.push(await tryAsJob(machine, key, knownHostsValue(storing), url, context));
 
+  if (password) await storePassword(password, saved, context);
   await storeVariables(storing);
   await allowOutdatedDeployments(storing);
   for (const step of machines.flatMap((machine) => describeJumpVariable(machine, wishes) ?? [])) record.leave(step);
-  return summarise(machines, findings, context);
+  return summarise(plans, findings, password, context);
 }
 
 async function warnOfBreakage(machines: Machine[], wishes: Wishes): Promise<void> {

@@ -13,6 +13,7 @@ type Operation =
   | "inspect_system"
   | "inspect_place"
   | "inspect_user"
+  | "inspect_web"
   | "make_user"
   | "open_home"
   | "join_group"
@@ -22,6 +23,14 @@ type Operation =
   | "install_file"
   | "add_key"
   | "remove_keys"
+  | "install_packages"
+  | "make_code_user"
+  | "shut_out_group"
+  | "start_pool"
+  | "install_block"
+  | "put_back"
+  | "start_nginx"
+  | "get_certificate"
   | "serve";
 
 export type RawFacts = Record<string, string | undefined>;

@@ -115,6 +115,6 @@ function parseInodes(text: string = ""): Inode[] {
   );
 }
 
-function words(text: string = ""): string[] {
+export function words(text: string = ""): string[] {
   return text.match(/\S+/g) ?? [];
 }

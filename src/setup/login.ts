@@ -15,8 +15,17 @@ import type { Machine } from "./machine.ts";
 import { routeObstacles, sshdObstacles } from "./obstacles.ts";
 import type { Wishes } from "./wishes.ts";
 
-/** Logs in with only what a job will have, and gives what doctor finds. Throws if a job could not. */
-export async function tryAsJob(machine: Machine, key: Key, knownHosts: string, context: Context): Promise<Finding[]> {
+/**
+ * Logs in with only what a job will have, and gives what doctor finds. Throws if a job could not.
+ * `url` is what setup found there, if it serves the site.
+ */
+export async function tryAsJob(
+  machine: Machine,
+  key: Key,
+  knownHosts: string,
+  url: Finding | undefined,
+  context: Context,
+): Promise<Finding[]> {
   const { admin, user, address, target } = machine;
   const { wishes, servers, record } = context;
   if (record.isDryRun) {
@@ -26,7 +35,7 @@ export async function tryAsJob(machine: Machine, key: Key, knownHosts: string, c
   const attempt = async (sshKey: string, jump: string | undefined): Promise<Finding[]> => {
     const fleet = await servers.open([target], { ...wishes.connection, sshKey, knownHosts, jump, isolated: true });
     await proveLogin(fleet, machine, key.publicKey, wishes);
-    return examine(fleet, machine, context);
+    return examine(fleet, machine, url, context);
   };
   if (key.value) return attempt(key.value, address.jump && loginOf(address.jump));
   if (address.jump) return [{ subject: "key", status: "warning", text: untried }];
@@ -59,18 +68,16 @@ async function proveLogin(fleet: Fleet, machine: Machine, publicKey: string, wis
 }
 
 /** What doctor finds with a job's login. What the user has yet to do is no problem. */
-async function examine(fleet: Fleet, machine: Machine, context: Context): Promise<Finding[]> {
+async function examine(fleet: Fleet, machine: Machine, url: Finding | undefined, context: Context): Promise<Finding[]> {
   const { wishes, commands } = context;
-  const result = await commands.doctor({
-    ...rootOptions(fleet, context),
-    site: wishes.previews ? undefined : wishes.site,
-  });
+  const isChecked = !wishes.previews && url?.status !== "warning";
+  const result = await commands.doctor({ ...rootOptions(fleet, context), site: isChecked ? wishes.site : undefined });
   const awaitsInit = result.state === "uninitialised" && !machine.place.isInitialised;
   return ((result.extra?.findings ?? []) as Finding[]).flatMap((finding: Finding): Finding[] => {
     const { subject, status, text } = finding;
-    if (subject === "url" && wishes.previews) return [];
+    if (subject === "url" && !isChecked) return url ? [url] : [];
     if (subject === "state" && awaitsInit) return [{ subject, status: "warning", text: "Not initialised yet." }];
-    if (subject !== "url" || status !== "problem") return [finding];
+    if (subject !== "url" || status !== "problem" || url) return [finding];
     return [{ subject, status: "warning", text: lines(text, "That is expected until the web server has the block.") }];
   });
 }

@@ -1,4 +1,3 @@
-import { hash } from "node:crypto";
 import { posix } from "node:path";
 import { invalid } from "../base/outcome.ts";
 import { quote } from "../base/text.ts";
@@ -7,7 +6,9 @@ import type { Binding } from "../protocol/request.ts";
 import { type Address, loginOf, resolveAddress, targetOf } from "./address.ts";
 import type { Admin } from "./admin.ts";
 import { type OwnedRoot, type Place, parseBinding, parsePlace, parseRoots, parseSystem, type System } from "./facts.ts";
+import { fileNameFor } from "./file-name.ts";
 import { hostKeyLine } from "./host-keys.ts";
+import { inspectWeb, type Web } from "./serve/facts.ts";
 import type { Wishes } from "./wishes.ts";
 
 /** A target, before any login. */
@@ -35,6 +36,7 @@ export interface Machine extends System {
   binding: Binding;
   /** The lines that a job's known hosts need for this server and its jump host. */
   hostLines: string[];
+  web: Web;
 }
 
 export async function resolveDestinations(wishes: Wishes): Promise<Destination[]> {
@@ -88,15 +90,6 @@ export async function inspectMachine({ address, typedRoot }: Destination, admin:
     ownedRoots: parseRoots(own),
     binding: parseBinding(own),
     hostLines: [await hostKeyLine(address, system.hostKeys), ...(jump ? [await hostKeyLine(jump)] : [])],
+    web: await inspectWeb(admin, root),
   };
-}
-
-/** A name that reads like the text, and that no other text gets. */
-export function fileNameFor(text: string): string {
-  const readable = text
-    .match(/[A-Za-z\d.]+/g)
-    ?.join("-")
-    .replace(/^\.+/, "")
-    .slice(0, 80);
-  return `${readable || "site"}-${hash("sha256", text).slice(0, 8)}`;
 }

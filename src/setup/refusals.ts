@@ -3,14 +3,11 @@ import { invalid, OutcomeError } from "../base/outcome.ts";
 import { lines, quote } from "../base/text.ts";
 import { installedKeys, isForThisRoot, lineOfKey, rootsWithKeys } from "./authorized-keys.ts";
 import { type Context, projectOf } from "./context.ts";
-import { webBlockFor } from "./instructions.ts";
 import type { Machine } from "./machine.ts";
 import { scopeOf, type Wishes } from "./wishes.ts";
 
 export function requireFit(machine: Machine, publicKey: string, context: Context): void {
   const { wishes } = context;
-  // It throws for a path that cannot stand in the block.
-  webBlockFor(machine, wishes);
   const objection =
     objectToUser(machine) ??
     objectToRoot(machine) ??

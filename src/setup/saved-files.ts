@@ -3,11 +3,11 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { log } from "../base/log.ts";
 import { readUserFile } from "../base/user-file.ts";
-import { fileNameFor } from "./machine.ts";
+import { fileNameFor } from "./file-name.ts";
 import { type Name, names } from "./variables.ts";
 
 /**
- * The two variables' values on the user's machine, until GitLab has them. A run that is stopped goes on with the same
+ * The variables' values on the user's machine, until GitLab has them. A run that is stopped goes on with the same
  * key. They are not in the working directory, where they could be committed.
  */
 export class SavedFiles {
@@ -35,9 +35,13 @@ export class SavedFiles {
     renameSync(draft, this.pathOf(name));
   }
 
+  forget(name: Name): void {
+    rmSync(this.pathOf(name), { force: true });
+  }
+
   remove(): void {
     if (!existsSync(this.directory)) return;
-    for (const name of names) rmSync(this.pathOf(name), { force: true });
+    for (const name of names) this.forget(name);
     if (readdirSync(this.directory).length === 0) rmdirSync(this.directory);
     log.info(`This machine: GitLab has both values, so their files in ${this.directory} are deleted.`);
   }

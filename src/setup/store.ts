@@ -21,6 +21,8 @@ export interface Storing {
   record: SetupRecord;
 }
 
+type Values = Partial<Record<Name, string>>;
+
 const setting: string = '"Prevent outdated deployment jobs"';
 
 /** The value for PAWL_KNOWN_HOSTS: what is there, with the lines that it lacks. */
@@ -35,7 +37,7 @@ export function knownHostsValue({ view, needed, saved }: Storing): string {
 export async function storeVariables(storing: Storing): Promise<void> {
   const { view, key, saved, record } = storing;
   const { project, stock } = view;
-  const values = { PAWL_SSH_KEY: key.value, PAWL_KNOWN_HOSTS: knownHostsValue(storing) };
+  const values: Values = { PAWL_SSH_KEY: key.value, PAWL_KNOWN_HOSTS: knownHostsValue(storing) };
   const obstacle = stock ? await findObstacle(stock, storing) : view.denial;
   if (!project || !stock || obstacle) return leaveVariables(names, values, obstacle, storing);
   const denials = new Map<Name, Denial>();
@@ -52,11 +54,20 @@ async function storeVariable(project: Project, name: Name, value: string, storin
   const { wishes, view, needed, record } = storing;
   const [old, scope] = [view.stock?.[name].exact, scopeOf(wishes)];
   if (!old) {
-    const variable = { key: name, value, environment_scope: scope, protected: !wishes.previews, description };
-    await record.change("GitLab", `Store ${name}: ${attributes(wishes)}.`, () => project.createVariable(variable));
+    await createVariable(project, name, value, storing);
   } else if (name === "PAWL_KNOWN_HOSTS" && !hasAll(old, needed)) {
     await record.change("GitLab", `Add host keys to ${name} in scope ${scope}.`, () => project.setValue(old, value));
   }
+}
+
+export async function createVariable(
+  project: Project,
+  name: Name,
+  value: string,
+  { wishes, record }: Pick<Storing, "wishes" | "record">,
+): Promise<void> {
+  const variable = { key: name, value, environment_scope: scopeOf(wishes), protected: !wishes.previews, description };
+  await record.change("GitLab", `Store ${name}: ${attributes(wishes)}.`, () => project.createVariable(variable));
 }
 
 /** The two variables only work together, so neither is stored if one cannot be. */
@@ -85,7 +96,7 @@ function hasAll({ value }: Variable, needed: readonly string[]): boolean {
 
 async function leaveVariables(
   left: readonly Name[],
-  values: Record<Name, string | undefined>,
+  values: Values,
   denial: Denial | undefined,
   { wishes, saved, record }: Storing,
 ): Promise<void> {
@@ -104,7 +115,7 @@ export function saveValue(name: Name, value: string, saved: SavedFiles, record: 
   return record.change("This machine", what, (): void => saved.write(name, value));
 }
 
-function attributes(wishes: Wishes): string {
+export function attributes(wishes: Wishes): string {
   return `masked, ${wishes.previews ? "not protected" : "protected"}, in scope ${scopeOf(wishes)}`;
 }
 

@@ -3,31 +3,49 @@ import { splitProjectUrl } from "../gitlab/project.ts";
 import { describeRow, type Finding } from "../report/doctor.ts";
 import type { Result } from "../report/result.ts";
 import type { Context } from "./context.ts";
-import { includeFor, webBlockFor, webNotes } from "./instructions.ts";
-import type { Machine } from "./machine.ts";
+import { includeFor, rootNotes } from "./instructions.ts";
+import { describePassword, type Password } from "./serve/password.ts";
+import type { Plan } from "./serve/plan.ts";
+import type { PrintedBlock } from "./serve/printed.ts";
 
-const blockFiles = { nginx: "a file in /etc/nginx/conf.d/", caddy: "/etc/caddy/Caddyfile" } as const;
-
-/** What to paste goes to stdout, each part under a comment that says where. `findings` has a list for each machine. */
-export function summarise(machines: Machine[], findings: Finding[][], context: Context): Result {
+/**
+ * What to paste goes to stdout, each part under a comment that says where. `findings` has a list for each plan's
+ * machine.
+ */
+export function summarise(
+  plans: Plan[],
+  findings: Finding[][],
+  password: Password | undefined,
+  context: Context,
+): Result {
   const { wishes, record } = context;
   const { changes, left, isDryRun } = record;
-  const include = includeFor(machines, topGroupOf(context), wishes);
-  const blocks = machines.map((machine: Machine) => ({ target: machine.target, ...webBlockFor(machine, wishes) }));
-  const notes = [...new Set(machines.flatMap((machine: Machine): string[] => webNotes(machine, wishes)))];
+  const machines = plans.map(({ machine }: Plan) => machine);
+  const include = includeFor(machines, topGroupOf(context), { ...wishes, webRoot: plans[0]?.block.webRoot });
+  const printed = plans.flatMap(({ machine: { target, address }, printed: block }: Plan) =>
+    block ? [{ ...block, target, host: address.name }] : [],
+  );
+  const blocks = printed.map(({ target, server, text }) => ({ target, server, text }));
+  const notes = [
+    ...new Set([
+      ...printed.flatMap((block) => block.notes),
+      ...machines.flatMap((machine) => rootNotes(machine, wishes)),
+    ]),
+  ];
   const problem = findings.flat().find(({ status }): boolean => status === "problem");
   const message = lines(
     headline(context),
     ...findings.map((own, index): string => describeFindings(own, machines[index]?.address.name ?? "")),
     left.length > 0 && lines("Left for you:", ...left.map(bullet)),
     notes.length > 0 && lines("The web server:", ...notes.map(bullet)),
+    password && describePassword(password, record),
     machines.length > 1 && "If the list of servers may change, move it from the include to the variable PAWL_TARGET.",
   );
   return {
     outcome: problem?.outcome ?? record.outcome,
     message,
     dry_run: isDryRun || undefined,
-    listing: `\n${[...describeBlocks(machines, blocks), `# Add this to .gitlab-ci.yml:\n${include}`].join("\n")}\n`,
+    listing: `\n${[...describeBlocks(printed), `# Add this to .gitlab-ci.yml:\n${include}`].join("\n")}\n`,
     extra: { steps: changes, left, findings: findings.flat(), include, blocks },
   };
 }
@@ -47,11 +65,10 @@ function describeFindings(findings: Finding[], host: string): string {
   return lines(`doctor, as a job on ${host}:`, ...findings.map(describeRow));
 }
 
-function describeBlocks(machines: Machine[], blocks: ReturnType<typeof webBlockFor>[]): string[] {
-  const described = blocks.map(({ server, text }): string => {
-    const hosts = machines.filter((_machine, index): boolean => blocks[index]?.text === text);
-    const where = hosts.map(({ address }): string => address.name).join(", ");
-    return `# On ${where}, put this in ${blockFiles[server]} and reload ${server}:\n${text}`;
+function describeBlocks(blocks: (PrintedBlock & { host: string })[]): string[] {
+  const described = blocks.map(({ server, text, where }): string => {
+    const hosts = blocks.filter((other): boolean => other.text === text && other.where === where);
+    return `# On ${hosts.map(({ host }): string => host).join(", ")}, put this ${where}, and reload ${server}:\n${text}`;
   });
   return [...new Set(described)];
 }

@@ -3,7 +3,8 @@ import type { Variable } from "../gitlab/project.ts";
 
 export const names = ["PAWL_SSH_KEY", "PAWL_KNOWN_HOSTS"] as const;
 
-export type Name = (typeof names)[number];
+/** Those two, and the previews' password. */
+export type Name = (typeof names)[number] | "PAWL_CHECK_AUTH";
 
 /** For each name, the project's variable in the scope itself, and those that the scope's jobs get without it. */
 export type Stock = Record<Name, { exact: Variable | undefined; wider: Variable[] }>;
@@ -21,7 +22,11 @@ export function takeStock(variables: readonly Variable[], scope: string): Stock 
     const exact = reaching.find(({ group, environment_scope: own }): boolean => !group && own === scope);
     return { exact, wider: reaching.filter((variable: Variable): boolean => variable !== exact) };
   };
-  return { PAWL_SSH_KEY: of("PAWL_SSH_KEY"), PAWL_KNOWN_HOSTS: of("PAWL_KNOWN_HOSTS") };
+  return {
+    PAWL_SSH_KEY: of("PAWL_SSH_KEY"),
+    PAWL_KNOWN_HOSTS: of("PAWL_KNOWN_HOSTS"),
+    PAWL_CHECK_AUTH: of("PAWL_CHECK_AUTH"),
+  };
 }
 
 export function describeVariable({ key, environment_scope: scope, group }: Variable): string {

@@ -1,5 +1,7 @@
 import type { Site } from "../check/site.ts";
 import type { ConnectionOptions } from "../protocol/server.ts";
+import type { SiteAddress } from "../web/address.ts";
+import type { Kind } from "../web/block.ts";
 
 /** What the user asked setup for. */
 export interface Wishes {
@@ -11,6 +13,14 @@ export interface Wishes {
   url: string;
   checkPath: string | undefined;
   previews: boolean;
+  address: SiteAddress;
+  /** Undefined to go on as the last run did, or else to install nothing. */
+  serve: Kind | undefined;
+  /** "." for the whole release. Undefined to keep that of the last run. */
+  webRoot: string | undefined;
+  /** Previews ask for no password. */
+  isPublic: boolean;
+  checkAuth: string | undefined;
   gitlab: string | undefined;
   token: string | undefined;
   project: string | undefined;

@@ -29,14 +29,9 @@ const files = {
   "compile-cache.php": `<?php file_put_contents('cache/config.php', '<?php return ' . var_export(parse_ini_file('.env'), true) . ';');`,
 };
 
-/** Takes back the groups that the rig gave, and runs the manual's commands on an /etc that only this site sees. */
-async function prepareAsPrinted(site) {
-  const dir = writeTree(scratch(), { ".env": "SHOP=tea\n", upper: {}, work: {} });
-  await site.as.root(`chgrp deploy .; cd ${dir}
-    cp /etc/passwd upper/; sed '/^web:/s/deploy$//' /etc/group > upper/group
-    mount -t overlay overlay -o lowerdir=/etc,upperdir=upper,workdir=work /etc
-    PATH=$PATH:/usr/sbin
-    ${prepare.replaceAll("/srv/site", site.root).replaceAll("www-data", "web")}`);
+function prepareAsPrinted(site) {
+  const dir = writeTree(scratch(), { ".env": "SHOP=tea\n" });
+  return site.as.root(`cd ${dir}; ${prepare.replaceAll("/srv/site", site.root)}`);
 }
 
 test("a PHP app keeps its uploads through ten publishes and a rollback, and its old releases go", async (context) => {

@@ -68,7 +68,9 @@ test.each(pages)("%s shows only flags that its commands have, and its links lead
       line,
     ).toEqual([]);
   }
-  for (const [link, file, anchor] of read(page).matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)) {
+  for (const [link, file, anchor] of read(page)
+    .replace(/^```.*?^```/gms, "")
+    .matchAll(/\]\((?!https:)([^)#]*)(?:#([^)]+))?\)/g)) {
     const path = file ? join(dirname(page), file) : page;
     expect(existsSync(join(top, path)), link).toBe(true);
     if (!anchor) continue;

@@ -1,15 +1,15 @@
 import { once } from "node:events";
 import { chmodSync, existsSync, readdirSync, readFileSync, readlinkSync, writeFileSync } from "node:fs";
-import http from "node:http";
 import https from "node:https";
 import { basename, join } from "node:path";
 import { text as textOf } from "node:stream/consumers";
-import { expect, onTestFinished } from "vitest";
-import { startCaddyWith } from "./caddy.ts";
-import { startNginxWith } from "./nginx.ts";
+import { execa } from "execa";
+import { expect } from "vitest";
+import { freePort } from "./daemon.ts";
 import { makeSite, scratch } from "./pawl.ts";
 import { writeTree } from "./tree.ts";
 import { makeCertificate } from "./web.ts";
+import { startBlock } from "./web-blocks.ts";
 
 /**
  * A root of previews, from `makeSite` or `makeUserSite`. `root.preview(name)` has the looks of a site, and shares the
@@ -44,32 +44,42 @@ function previewOf(root, name) {
   };
 }
 
+/** bcrypt of "secret". At the cost that `caddy hash-password` sets, each try takes seconds. */
+const cheapHash = "$2b$04$phdVQ6pEzkdKHq0OC2I/5u.cf0J/KDsgAMHAGva7jfj.JBcpaJcV.";
+
 /**
- * Runs a block for *.preview.example.net as it is printed, but for its port, root and certificate, until the test ends.
- * `env` makes pawl find those hosts on loopback, and trust the certificate.
+ * Runs the manual's block for *.preview.example.net as it is printed, but for its port, root, certificate and password,
+ * until the test ends. `env` makes pawl find those hosts on loopback, trust the certificate and give the password.
  */
 export async function servePreviews({ server, text }, root) {
-  const isHttps = text.includes("fullchain.pem");
-  const { ca } = isHttps ? await makeCertificate("DNS:*.preview.example.net") : {};
-  if (ca) chmodSync(join(ca, "../site.key"), 0o644);
+  const { ca } = await makeCertificate("DNS:*.preview.example.net");
+  chmodSync(join(ca, "../site.key"), 0o644);
+  const { stdout: hash } = await execa("openssl", ["passwd", "-6", "secret"]);
   const local = text
     .replaceAll("/srv/review", root)
     .replace(/\S+fullchain\.pem/, () => join(ca, "../site.pem"))
-    .replace(/\S+privkey\.pem/, () => join(ca, "../site.key"));
-  const web = await (server === "nginx"
-    ? startNginxWith((port) => local.replace(/listen \d+/, `listen 127.0.0.1:${port}`))
-    : startCaddyWith((port) => local.replace(".net {", `.net:${port} {`)));
-  onTestFinished(web.stop);
+    .replace(/\S+privkey\.pem/, () => join(ca, "../site.key"))
+    .replace(/\S+\.htpasswd/, () => join(writeTree(scratch(), { passwords: `review:${hash}\n` }), "passwords"))
+    .replace("HASH", () => cheapHash);
+  const plainPort = await freePort();
+  const web = await startBlock(server, (port) =>
+    local.replace(/\b(443|80)\b/g, (own) => (own === "80" ? plainPort : port)).replace(".net {", `.net:${port} {`),
+  );
   const resolver = `const dns = require("node:dns"), { lookup } = dns;
     dns.lookup = (_, ...rest) => lookup("127.0.0.1", ...rest);`;
   const preload = join(writeTree(scratch(), { "resolver.cjs": resolver }), "resolver.cjs");
   return {
-    url: `${isHttps ? "https" : "http"}://$PAWL_PREVIEW.preview.example.net:${web.port}`,
-    env: { NODE_OPTIONS: `--require ${preload}`, PAWL_CHECK_CA: ca ?? "", PAWL_CHECK_TIMEOUT: "0" },
-    async get(name, path = "/", auth = undefined) {
-      const tls = ca && { ca: readFileSync(ca), servername: "any.preview.example.net" };
+    url: `https://$PAWL_PREVIEW.preview.example.net:${web.port}`,
+    env: {
+      NODE_OPTIONS: `--require ${preload}`,
+      PAWL_CHECK_CA: ca,
+      PAWL_CHECK_AUTH: "review:secret",
+      PAWL_CHECK_TIMEOUT: "0",
+    },
+    async get(name, path = "/", auth = "review:secret") {
+      const tls = { ca: readFileSync(ca), servername: "any.preview.example.net", agent: false };
       const headers = { host: `${name}.preview.example.net` };
-      const request = (isHttps ? https : http).get({ host: "127.0.0.1", port: web.port, path, auth, headers, ...tls });
+      const request = https.get({ host: "127.0.0.1", port: web.port, path, auth, headers, ...tls });
       const [response] = await once(request, "response");
       return { status: response.statusCode, robots: response.headers["x-robots-tag"], body: await textOf(response) };
     },

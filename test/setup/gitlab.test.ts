@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
-import { nginxPreviewBlock } from "../../src/base/preview-blocks.ts";
 import { workflowRules } from "../../src/base/previews.ts";
 import { cannotRunImages } from "../rig/image.ts";
 import { at, decode, useNetwork } from "./rig.ts";
@@ -133,7 +132,10 @@ describe.skipIf(cannotRunImages)("setup on GitLab (needs root)", () => {
       expect(rig.project.find(name, "review/*")).toMatchObject({ masked: true, protected: false });
     expect((await rig.vps("id -nG review; stat -c %G /srv/review")).stdout).toBe("review\nreview");
 
-    expect(result.blocks[0].text).toBe(nginxPreviewBlock("preview.example.com", "/srv/review", false));
+    expect(result.blocks[0].text).toMatch(
+      /server_name .*preview\\\.example\\\.com.*auth_basic .*\/srv\/review\/previews/s,
+    );
+    expect(result.message).toContain(`only now: ${rig.project.find("PAWL_CHECK_AUTH", "review/*").value}`);
     expect(await rig.publish("review/*", at("review"), 7, "--preview", "mr-12")).toMatchObject({ outcome: "accepted" });
     expect(await rig.publish("review/*", "review@vps.example.com:/srv/main", 8)).toMatchObject({ outcome: "refused" });
     expect(await rig.setup([...previews, "--target", at("review")])).toMatchObject({ outcome: "done", steps: [] });

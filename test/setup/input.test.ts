@@ -4,7 +4,7 @@ import { parse, parseAllDocuments } from "yaml";
 import { findProject } from "../../src/gitlab/project.ts";
 import { resolveAddress } from "../../src/setup/address.ts";
 import { mergeHostLines } from "../../src/setup/host-keys.ts";
-import { describeJumpVariable, includeFor, webBlockFor } from "../../src/setup/instructions.ts";
+import { describeJumpVariable, includeFor } from "../../src/setup/instructions.ts";
 import { startGitlabApi } from "../rig/gitlab-api.ts";
 import { inCheckout } from "../rig/gitlab-ci-local.ts";
 import { TOKEN } from "../rig/gitlab-project-api.ts";
@@ -23,6 +23,13 @@ test.each([
   ["names the GitLab environment", [...target, ...url, "--stream", "prod*"]],
   ["names no project", [...target, ...url, "--gitlab", "http://127.0.0.1:1/my-group"]],
   ["single quotes", [...target, "--previews", "--url", "https://.preview.example.com"]],
+  ["no place for the preview's name", [...target, "--previews", "--url", "https://preview.example.com"]],
+  ["name once", [...target, "--previews", "--url", "https://example.com/?name=$PAWL_PREVIEW"]],
+  ["covers only the first part", [...target, "--previews", "--url", "https://www.$PAWL_PREVIEW.example.com"]],
+  ["no host name", [...target, "--url", "https://a;b.example.com"]],
+  ["must be static or php", [...target, ...url, "--serve", "nginx"]],
+  ["Give --serve static", [...target, ...previews, "--serve", " PHP "]],
+  ["--public is for previews", [...target, ...url, "--public"]],
   ["needs the project", [...target, ...previews]],
   ["Copy the token again", [...target, ...url, "--gitlab", "http://127.0.0.1:1/a/b"], { GITLAB_TOKEN: "glpat secret" }],
 ])("before any login, setup says: %s", async (words, flags, env) => {
@@ -58,18 +65,16 @@ test("a server that was installed anew loses its old host key, and the others ke
   ]);
 });
 
-test.each([
-  [["caddy"], "https://example.com", /^example.com \{/],
-  [["caddy"], "http://example.com:8080", /^http:\/\/example.com:8080 \{/],
-  [["caddy", "nginx"], "http://example.com:8080", /listen 8080;\s+server_name example.com;/],
-])("a server with %s gets its block for %s", (programs, address, start) => {
-  expect(webBlockFor({ programs, root: "/srv/site" }, { site: { base: new URL(address) } }).text).toMatch(start);
-});
-
 test.each(["publish", "preview"])("the include names only inputs that the component %s has", (component) => {
   vi.stubGlobal("VERSION", "2.0.0");
   const machine = { target: "a@b:/c", address: { jump: { user: "hop", name: "gate", port: 22 } } };
-  const wishes = { previews: component === "preview", url: "https://example.com", checkPath: "up", stream: "staging" };
+  const wishes = {
+    previews: component === "preview",
+    url: "https://example.com",
+    checkPath: "up",
+    webRoot: "public",
+    stream: "staging",
+  };
   const { inputs } = parse(includeFor([machine], "my-group", wishes)).include[0];
   const [header] = parseAllDocuments(readFileSync(inCheckout(`templates/${component}.yml`), "utf8"));
   expect(Object.keys(header.toJS().spec.inputs)).toEqual(expect.arrayContaining(Object.keys(inputs)));

@@ -28,12 +28,18 @@ give_root_to_group() { as_user "$1" set_group "$2" "$3"; }
 # A web server that could write to the root could add a hook.
 set_group() { chmod g-w -- "$1" && chgrp -- "$2" "$1"; }
 
-# By a rename, so that a publish that is under way keeps the script that it has opened.
+shut_out_group() { as_user "$1" deny_group "$2" "$3"; }
+
+# A member still gets in if another of its groups is the root's.
+deny_group() { setfacl --modify "group:$2:---" -- "$1"; }
+
+# install_file PATH MODE TEXT [GROUP]: by a rename, so that a publish that is under way keeps the script that it has opened.
 install_file() {
-  local path=$1 mode=$2 text=$3 name=${1##*/} draft=.${1##*/}.new
+  local path=$1 mode=$2 text=$3 group=${4:-0} name=${1##*/} draft=.${1##*/}.new
   make_and_enter "${path%/*}"
   only_root_can_change "$PWD" || die "Users other than root can change $PWD or a directory above it."
-  printf %s "$text" >"$draft" && chmod "$mode" "$draft" && sync -d "$draft" && mv -fT -- "$draft" "$name"
+  (umask 077 && printf %s "$text" >"$draft") && chgrp -- "$group" "$draft" && chmod "$mode" "$draft" || return
+  sync -d "$draft" && mv -fT -- "$draft" "$name"
 }
 
 add_key() { as_user "$1" append_line "$2"; }

@@ -9,7 +9,10 @@ unset CDPATH
 
 source ./safety.sh
 source ./inspect.sh
+source ./inspect-web.sh
 source ./change.sh
+source ./services.sh
+source ./nginx.sh
 
 # The operation and its arguments follow the script on stdin: their count on a line, and then each with a NUL.
 main() {

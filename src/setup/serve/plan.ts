@@ -1,0 +1,68 @@
+// What a run does about a server's web server. It is decided before anything changes.
+import { invalid } from "../../base/outcome.ts";
+import type { Block } from "../../web/block.ts";
+import type { Nginx } from "../../web/nginx.ts";
+import type { Machine } from "../machine.ts";
+import type { Wishes } from "../wishes.ts";
+import { findCertificate, whyNotCertify } from "./certificates.ts";
+import { fitAmongNeighbours } from "./neighbours.ts";
+import { findObstacle, type Obstacle } from "./obstacles.ts";
+import type { Choices } from "./own-file.ts";
+import { missingPrograms } from "./packages.ts";
+import { type PrintedBlock, printBlock } from "./printed.ts";
+
+export interface Plan {
+  machine: Machine;
+  /** Without what only installing gives it: the certificate and the pool. */
+  block: Block;
+  fit: Nginx;
+  /** The packages that the block needs and the server lacks. */
+  missing: string[];
+  /** --serve was given, now or to an earlier run. */
+  isAsked: boolean;
+  obstacle: Obstacle | undefined;
+  /** The block for the user, unless setup is to install it. */
+  printed: PrintedBlock | undefined;
+}
+
+/** What is not said now stays as the last run had it. Only --serve without --public brings a password back. */
+export function choicesOf(machines: readonly Machine[], { serve, webRoot, previews, isPublic }: Wishes): Choices {
+  const last = machines.map(({ web }) => web.ownFile?.choices).find(Boolean);
+  return {
+    kind: serve ?? last?.kind ?? "static",
+    webRoot: webRoot === "." ? undefined : (webRoot ?? last?.webRoot),
+    hasPassword: previews && !isPublic && (serve !== undefined || last?.hasPassword !== false),
+  };
+}
+
+/** Throws for what cannot stand in a block. */
+export async function planServing(
+  machine: Machine,
+  { kind, webRoot }: Choices,
+  login: string | undefined,
+  wishes: Wishes,
+): Promise<Plan> {
+  const { web, root } = machine;
+  const { address } = wishes;
+  if (kind === "php" && address.path) {
+    throw invalid("The PHP block serves a whole host, and --url has a path.\nGive the app a host name of its own.");
+  }
+  const block: Block = { kind, address, root, webRoot, login };
+  const fit = await fitAmongNeighbours(web, address);
+  const needsCertbot = address.isHttps && !whyNotCertify(wishes) && !findCertificate(web, address)?.isLasting;
+  const missing = missingPrograms(web, block, needsCertbot);
+  const isAsked = wishes.serve !== undefined || web.ownFile !== undefined;
+  const obstacle = isAsked ? findObstacle(web, block, missing) : undefined;
+  const printed = printBlock(machine, block, fit, isAsked);
+  const isPrinted = !isAsked || obstacle?.outcome === "done";
+  return { machine, block, fit, missing, isAsked, obstacle, printed: isPrinted ? printed : undefined };
+}
+
+export function isToBeServed({ isAsked, obstacle }: Plan): boolean {
+  return isAsked && !obstacle;
+}
+
+/** Such a root takes that user's group, and not the web server's. */
+export function hasCodeUser(plan: Plan): boolean {
+  return plan.machine.web.codeGroups !== undefined || (plan.block.kind === "php" && isToBeServed(plan));
+}
