@@ -72,6 +72,9 @@ describe.skipIf(cannotRunImages)("setup --serve on a server of its own (needs ro
     expect((await vps("ls /var/log/letsencrypt", { reject: false })).stdout).toBe("");
 
     rig.network.point("example.com", vps);
+    await vps("sleep 3; touch /etc/nginx/nginx.conf");
+    expect((await rig.setup(flags)).left).toEqual([expect.stringContaining("has not loaded the last edits")]);
+    await vps("systemctl restart nginx");
     await vps(
       "cp /etc/letsencrypt/cli.ini . && sed -i 's#^server.*#server = https://localhost:1/#' /etc/letsencrypt/cli.ini",
     );

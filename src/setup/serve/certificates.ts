@@ -9,6 +9,7 @@ import { challengePath } from "../../web/nginx-files.ts";
 import type { Context } from "../context.ts";
 import type { Machine } from "../machine.ts";
 import type { SetupRecord } from "../record.ts";
+import type { Wishes } from "../wishes.ts";
 import { inspectWeb, type Web } from "./facts.ts";
 import { asQuoted } from "./obstacles.ts";
 import { reloadHook } from "./paths.ts";
@@ -53,8 +54,12 @@ function parseChain(text: string): X509Certificate | undefined {
   }
 }
 
+export function needsCertificate(web: Web, wishes: Wishes): boolean {
+  return wishes.address.isHttps && !whyNotCertify(wishes) && !findCertificate(web, wishes.address)?.isLasting;
+}
+
 /** Why setup asks for no certificate for this address, if it does not. */
-export function whyNotCertify({ address, targets }: Context["wishes"]): string | undefined {
+export function whyNotCertify({ address, targets }: Wishes): string | undefined {
   if (targets.length > 1) {
     return "With several servers, the certificate is the load balancer's. Point it at port 80 of each, with the site's Host header.";
   }
@@ -94,10 +99,7 @@ export async function getCertificate(machine: Machine, { wishes, record }: Conte
 }
 
 /** Asks as the authority will, since it limits how often one may fail. */
-async function findMiss(
-  { admin, root, hostLines }: Machine,
-  { site, address }: Context["wishes"],
-): Promise<string | undefined> {
+async function findMiss({ admin, root, hostLines }: Machine, { site, address }: Wishes): Promise<string | undefined> {
   const path = `${challengePath}pawl-${idOf(root)}`;
   const proof = hash("sha256", `${hostLines} ${root}`);
   await admin.run("install_file", challengeRoot + path, "644", proof);

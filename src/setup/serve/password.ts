@@ -31,6 +31,7 @@ export function choosePassword({ web, root }: Machine, saved: SavedFiles, { wish
   const known = wishes.checkAuth ?? view.stock?.[name].exact?.value?.trim() ?? saved.read(name);
   const isLost = view.stock && !view.stock[name].exact;
   if (known === undefined && inUse[0] && !isLost) return { value: undefined, line: inUse[0], isNew: false };
+  if (known === undefined && wishes.dryRun) return { value: "review:PASSWORD", line: "review:HASH", isNew: true };
   const value = known ?? `review:${randomBytes(15).toString("base64url")}`;
   const [, user, secret = ""] = /^(\w[\w.@-]*):(.+)$/.exec(value) ?? [];
   if (!user)

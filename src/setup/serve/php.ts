@@ -27,6 +27,11 @@ export async function preparePhp(machine: Machine, web: Web, record: SetupRecord
   if (!web.rootAcl.includes(`group:${allCode}:---`)) {
     await change(`Shut other sites' code out of ${quote(root)}.`, () =>
       admin.run("shut_out_group", user, root, allCode),
+    ).catch((): void =>
+      record.leave(
+        `${quote(root)} took no ACL, so other sites' code can read what is in it.\nTurn on ACLs for that file system, and run setup again.`,
+        "failed",
+      ),
     );
   }
   await startPool(machine, web, record);

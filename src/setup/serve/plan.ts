@@ -4,7 +4,7 @@ import type { Block } from "../../web/block.ts";
 import type { Nginx } from "../../web/nginx.ts";
 import type { Machine } from "../machine.ts";
 import type { Wishes } from "../wishes.ts";
-import { findCertificate, whyNotCertify } from "./certificates.ts";
+import { needsCertificate } from "./certificates.ts";
 import { fitAmongNeighbours } from "./neighbours.ts";
 import { findObstacle, type Obstacle } from "./obstacles.ts";
 import type { Choices } from "./own-file.ts";
@@ -49,9 +49,8 @@ export async function planServing(
   }
   const block: Block = { kind, address, root, webRoot, login };
   const fit = await fitAmongNeighbours(web, address);
-  const needsCertbot = address.isHttps && !whyNotCertify(wishes) && !findCertificate(web, address)?.isLasting;
-  const missing = missingPrograms(web, block, needsCertbot);
-  const isAsked = wishes.serve !== undefined || web.ownFile !== undefined;
+  const missing = missingPrograms(web, block, needsCertificate(web, wishes));
+  const isAsked = wishes.serve !== undefined || web.ownFile?.choices !== undefined;
   const obstacle = isAsked ? findObstacle(web, block, missing) : undefined;
   const printed = printBlock(machine, block, fit, isAsked);
   const isPrinted = !isAsked || obstacle?.outcome === "done";

@@ -4,7 +4,7 @@ import type { Block } from "../../web/block.ts";
 import type { Context } from "../context.ts";
 import type { Machine } from "../machine.ts";
 import type { SetupRecord } from "../record.ts";
-import { findCertificate, getCertificate, reloadOnRenewal, whyNotCertify } from "./certificates.ts";
+import { findCertificate, getCertificate, needsCertificate, reloadOnRenewal, whyNotCertify } from "./certificates.ts";
 import { inspectWeb, type Web } from "./facts.ts";
 import { blockFileOn, installBlock, isInstalled } from "./install-block.ts";
 import { fitAmongNeighbours } from "./neighbours.ts";
@@ -25,9 +25,9 @@ export async function serve(plan: Plan, context: Context): Promise<boolean> {
   };
   if (plan.obstacle) return leave(plan.obstacle);
   const block = completeBlock(plan, machine.web);
-  const isSettled =
-    isInstalled(block, plan.fit, machine.web) && [...missing, ...missingExtras(machine.web)].length === 0;
-  const unloaded = !isSettled && findUnloaded(machine.web);
+  const isUpToDate = isInstalled(block, plan.fit, machine.web) && missingExtras(machine.web).length === 0;
+  const mayReload = !isUpToDate || missing.length > 0 || needsCertificate(machine.web, context.wishes);
+  const unloaded = mayReload && findUnloaded(machine.web);
   if (unloaded) return leave(unloaded);
 
   let web = await undoUnproved(machine, record);
@@ -76,7 +76,7 @@ async function secure(machine: Machine, block: Block, web: Web, context: Context
     return wishes.targets.length > 1;
   }
   const present = findCertificate(web, block.address);
-  const certificate = why || present?.isLasting ? present : await getCertificate(machine, context);
+  const certificate = needsCertificate(web, wishes) ? await getCertificate(machine, context) : present;
   if (!certificate) return false;
   await reloadOnRenewal(machine, web, record);
   if (certificate.directory !== block.certificate) {
