@@ -29,6 +29,7 @@ await installPackages([
   "pebble",
   "php-fpm",
   "podman",
+  "procps",
   "python3.11-doc",
   "rsync",
   "runc",

@@ -10,7 +10,7 @@
  *     const { status, headers, body, httpVersion, serial } = await network.visit("https://example.com", { family: 6 });
  *
  * The laptop and each server are functions that run a Bash script as root: see machine.ts. server-tree.ts lists what
- * apt can install. The first use on a machine builds the servers' files, which takes a few minutes.
+ * apt can install. The first use on a machine builds the servers' files, which takes about 20 s.
  */
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
