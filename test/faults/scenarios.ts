@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { basename } from "node:path";
 import { expect } from "vitest";
 import { makeSite } from "../rig/pawl.ts";
 import { ask, record } from "../rig/script.ts";
@@ -150,6 +151,7 @@ export async function setUp(scenario) {
       { command: "verify" },
     );
     expect([status.state, old.outcome, verified.outcome]).toEqual(["settled", "stale-rejected", "done"]);
+    expect(pastOf(site)).toEqual(expect.arrayContaining(earlierOf(site)));
     await scenario.expectSettled?.(site);
   };
 
@@ -181,6 +183,7 @@ export async function setUp(scenario) {
     proved.add(shape);
     await (state === "settled" ? expectSound() : expectWaysOut());
     expect((await site.publish(999)).outcome).toBe("accepted");
+    expect(earlierOf(site)).toEqual(pastOf(site));
     scenario.expectAlways?.(site);
     // What the fault left half done has been cleared away.
     expect([readdirSync(site.path("releases")), readdirSync(site.path(".pawl/uploads"))]).toEqual([
@@ -191,6 +194,18 @@ export async function setUp(scenario) {
   };
 
   return { site, input, goal, rewind, expectRecoverable };
+}
+
+/** The releases that the links in earlier/ lead to. */
+function earlierOf(site) {
+  const links = ["1", "2", "3", "4"].map((slot) => site.path("earlier", slot));
+  return links.filter(existsSync).map((link) => basename(readlinkSync(link)));
+}
+
+/** The releases that have been live, and are still there. */
+function pastOf(site) {
+  const { past } = JSON.parse(readFileSync(site.path("journal.jsonl"), "utf8").trimEnd().split("\n").at(-1)).after;
+  return past.filter((name) => existsSync(site.path("releases", name)));
 }
 
 /** The files that the script's decisions depend on, without what differs from run to run. */

@@ -84,7 +84,7 @@ async function adopt(site) {
 async function republish(site) {
   const before = statSync(site.path("current/docs/0/0.html"));
   const build = buildOf(12, { "edited.html": `${noise("a")} and more`, "new/place": noise("b") });
-  const { transfer, stderr } = await site.accept(12, build);
+  const { transfer, stderr } = await site.accept(12, build, "--exclude", "assets/[éa].js");
   expect(stderr).not.toContain("warning");
   expect(transfer.bytes_sent).toBeLessThan(100_000);
   expect(site.tree()).toEqual(build);
@@ -97,6 +97,8 @@ async function stageAndClick(site) {
   expect(await site.nginx.get()).toBe("page 12");
   await site.expect("accepted", "publish", "--pipeline-id", 13);
   expect(site.tree()).toEqual(buildOf(13));
+  const earlier = [1, 2, 3].map((slot) => readFileSync(site.path(`earlier/${slot}/index.html`), "utf8"));
+  expect(earlier).toEqual(["page 12", "page 11", "old"]);
 }
 
 async function runAnApp(site) {
