@@ -58,9 +58,12 @@ test("they are set before `current` moves, from the last to the first, and only 
   const moves = async () => (await calls()).filter((call) => call.startsWith("-f -t"));
   await moves();
   await site.ship(4);
-  expect(await moves()).toEqual(["-f -t earlier -- .pawl/3 .pawl/2 .pawl/1", "-f -t . -- .pawl/current"]);
+  expect(await moves()).toEqual([
+    "-f -t earlier -- .pawl/meta/3 .pawl/meta/2 .pawl/meta/1",
+    "-f -t . -- .pawl/current",
+  ]);
   await site.rollback(4);
-  expect(await moves()).toEqual(["-f -t earlier -- .pawl/1", "-f -t . -- .pawl/current"]);
+  expect(await moves()).toEqual(["-f -t earlier -- .pawl/meta/1", "-f -t . -- .pawl/current"]);
   await expectOutcome("done", site.run("reset", "--expect-generation", 4, "--generation", 3, "--reason", "test"));
   expect([await moves(), earlier(site)]).toEqual([[], [4, 2, 1]]);
 });

@@ -4,6 +4,8 @@
 
 # The order in which they are replaced: a release gets its new link before it loses the old one.
 readonly earlier_slots=(4 3 2 1)
+# Where new links are made. From there they lead nowhere, which keeps uutils' mv from walking the releases.
+readonly earlier_drafts=.pawl/meta
 
 # Under the lock, before `current` moves to the incoming release.
 link_earlier() {
@@ -13,7 +15,7 @@ link_earlier() {
     remove_earlier_links "${earlier_slots[@]:0:${#earlier_slots[@]}-${#wanted[@]}}"
   else
     note earlier "$root_path/earlier"
-    remove_files "${earlier_slots[@]/#/.pawl/}"
+    remove_files "${earlier_slots[@]/#/$earlier_drafts/}"
     remove_unwanted_links "${wanted[@]}"
   fi
 } 2>/dev/null
@@ -43,7 +45,7 @@ leads_to_any() {
   return 1
 }
 
-# place_earlier_links RELEASE…: each link that is wrong is made in .pawl, and one mv puts them all in place.
+# place_earlier_links RELEASE…: each link that is wrong is made anew, and one mv puts them all in place.
 place_earlier_links() {
   local wanted=('' "$@") slot drafts=()
   if (($# == 0)); then return 0; fi
@@ -53,8 +55,8 @@ place_earlier_links() {
     if ((slot > $#)) || [[ earlier/$slot -ef releases/${wanted[slot]} ]]; then continue; fi
     # Only a link can be pawl's.
     if [[ -e earlier/$slot && ! -L earlier/$slot ]]; then return 1; fi
-    make_link "../releases/${wanted[slot]}" ".pawl/$slot" || return
-    drafts+=(".pawl/$slot")
+    make_link "../releases/${wanted[slot]}" "$earlier_drafts/$slot" || return
+    drafts+=("$earlier_drafts/$slot")
   done
   if ((${#drafts[@]})); then move_into earlier "${drafts[@]}"; fi
 }
