@@ -3,7 +3,7 @@
 
 add_layout() {
   local stamp=$1 meta=$workspace_path/meta path id
-  # Nothing is kept any more, but an older pawl needs the file.
+  # In this format every release has the file, though only those of 2.0.0 and before list anything in it.
   : >"$meta/kept" || fail upload
   for path in "${request_shared[@]}"; do link_shared "$path"; done
   for path in "${request_writable[@]}"; do make_writable "$path"; done
