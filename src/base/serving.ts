@@ -10,6 +10,8 @@ export const webFiles = {
   singlePage: `${webDirectory}/1/single-page.html`,
   /** Stands for the web root, but leads only to what is below a shared or writable path. */
   written: `${webDirectory}/1/written`,
+  /** Stands for the web root, but leads only to the chunks whose hash could be a word. */
+  chunks: `${webDirectory}/1/chunks`,
 } as const;
 
 /** Every answer of a block of pawl's has this header. Its words say what the block does: static or php. */
@@ -41,3 +43,6 @@ const hash: string = [
 
 /** A file that an earlier release may serve, since no other content has its name. */
 export const chunk: string = `(${toolDirectory}.{1,250}|[.-](${hash})[^/]{0,250})${loadedLater}`;
+
+/** One in 745 of Vite's hashes has no digit or capital. Only the build tells such a name from a person's. */
+export const possibleChunk: string = `-[a-z_-]{8}${loadedLater}`;

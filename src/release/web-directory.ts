@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { webDirectory, webFiles } from "../base/serving.ts";
 import { isWithin, type LayoutOptions, webRootOf } from "./layout.ts";
 import { parentsOf } from "./lookup.ts";
+import { findPlainChunks } from "./plain-chunks.ts";
 import { findSinglePage } from "./single-page.ts";
 import type { Link, Tree } from "./walk.ts";
 import { findWaysToWritten, type Shortcut } from "./written.ts";
@@ -9,7 +10,11 @@ import { findWaysToWritten, type Shortcut } from "./written.ts";
 /** The build together with .pawl-web/, if there is anything to say there. The server keeps that out of the digest. */
 export async function withWebDirectory(build: Tree, options: LayoutOptions): Promise<Tree> {
   const webRoot = webRootOf(options) ?? ".";
-  const links = [...(await singlePageLinks(build, webRoot)), ...writtenLinks(build, webRoot, options)];
+  const links = [
+    ...(await singlePageLinks(build, webRoot)),
+    ...chunkLinks(build, webRoot),
+    ...writtenLinks(build, webRoot, options),
+  ];
   const top = posix.join(webRoot, webDirectory);
   const parents = new Set(links.flatMap(({ path }: Link): string[] => parentsOf(path)));
   const directories = [...parents].filter((path: string): boolean => isWithin(path, top));
@@ -19,6 +24,13 @@ export async function withWebDirectory(build: Tree, options: LayoutOptions): Pro
 async function singlePageLinks(build: Tree, webRoot: string): Promise<Link[]> {
   const page = await findSinglePage(build, webRoot);
   return page ? [linkTo(posix.join(webRoot, page), posix.join(webRoot, webFiles.singlePage))] : [];
+}
+
+function chunkLinks(build: Tree, webRoot: string): Link[] {
+  return findPlainChunks(build, webRoot).map(
+    (path: string): Link =>
+      linkTo(path, posix.join(webRoot, webFiles.chunks, posix.relative(`/${webRoot}`, `/${path}`))),
+  );
 }
 
 /** A mirror of the release that has only the ways to shared and writable paths, and a link to its web root. */

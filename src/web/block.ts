@@ -2,6 +2,7 @@
 import { hash } from "node:crypto";
 import { posix } from "node:path";
 import { invalid } from "../base/outcome.ts";
+import { chunk, earlierReleases, possibleChunk, webFiles } from "../base/serving.ts";
 import { quote } from "../base/text.ts";
 import type { SiteAddress } from "./address.ts";
 
@@ -27,8 +28,11 @@ export const defaultPhpSocket: string = "/run/php/php-fpm.sock";
 
 export const uploadMegabytes: number = 256;
 
-/** An adopted release, or one of pawl 2, does not name its shared paths. Most apps keep their uploads in these. */
-export const usualUploads: string = "^/(wp-content/)?uploads/";
+/**
+ * Where no script runs, whatever the release says. An adopted one does not name its shared paths, and most apps keep
+ * their uploads here. And Linux follows only 40 links, so a path that goes round and round could outrun the test.
+ */
+export const noScripts: string = "^/(wp-content/)?uploads/|^(/[^/]+){30}";
 
 /** Beside HTML, the types that are worth compressing. */
 export const textTypes: readonly string[] = [
@@ -43,6 +47,17 @@ export const textTypes: readonly string[] = [
 export function servedPath({ address, root, webRoot = "" }: Block, preview: string = ""): string {
   const site = address.hasPreviews ? `${plain(root)}/previews/${preview}` : plain(root);
   return posix.join(site, "current", plain(webRoot));
+}
+
+/** For each form of a chunk's name: the directories in ROOT/earlier that may have it. */
+export function earlierPlaces({ address, webRoot = "" }: Block): { pattern: string; directories: string[] }[] {
+  const below = (path: string): string[] =>
+    Array.from({ length: earlierReleases }, (_, index: number): string => posix.join(`/${index + 1}`, webRoot, path));
+  const places = [
+    { pattern: chunk, directories: below("") },
+    { pattern: possibleChunk, directories: below(webFiles.chunks) },
+  ];
+  return address.hasPreviews ? [] : places;
 }
 
 /** Both servers read variables even between quotes, so what could start one is refused. */

@@ -1,27 +1,19 @@
 // Caddy's block for one root. It answers as nginx's does.
-import { posix } from "node:path";
 import { invalid } from "../base/outcome.ts";
-import {
-  blockHeader,
-  changingFile,
-  chunk,
-  earlierReleases,
-  toolDirectory,
-  unpublished,
-  webFiles,
-} from "../base/serving.ts";
+import { blockHeader, changingFile, toolDirectory, unpublished, webFiles } from "../base/serving.ts";
 import { quote } from "../base/text.ts";
 import { certifiedName, hasManyHosts, hasManyPaths, patternOf } from "./address.ts";
 import {
   type Block,
   defaultPhpSocket,
+  earlierPlaces,
   forever,
   type Lines,
   layOut,
+  noScripts,
   plain,
   servedPath,
   textTypes,
-  usualUploads,
   word,
 } from "./block.ts";
 
@@ -140,7 +132,7 @@ function servePhp(block: Block): Lines {
       }
       respond @written 404
       @uploads {
-        path_regexp ${usualUploads}
+        path_regexp ${noScripts}
         file {
           ${script}
         }
@@ -165,10 +157,7 @@ function addSlash(indexes: readonly string[]): Lines {
 }
 
 /** Passes on if no release has the file. */
-function serveFile({ address, root, webRoot = "" }: Block): Lines {
-  const places = Array.from({ length: earlierReleases }, (_, index: number): string =>
-    word(`${posix.join(`/${index + 1}`, webRoot)}{path}`),
-  );
+function serveFile(block: Block): Lines {
   return [
     `# Everything is revalidated, but for the files that their tools promise never to change.
     @forever {
@@ -187,22 +176,30 @@ function serveFile({ address, root, webRoot = "" }: Block): Lines {
       index index.html index.htm
       pass_thru
     }`,
-    !address.hasPreviews &&
-      `# A tab that is open still asks for the scripts, styles and fonts of an earlier release.
-      @earlier {
-        path_regexp ${chunk}
-        file {
-          root ${word(`${root}/earlier`)}
-          try_files ${places.join(" ")}
-        }
-      }
-      route @earlier {
-        root * ${word(`${root}/earlier`)}
-        rewrite * {http.matchers.file.relative}
-        header @forever Cache-Control "${forever}"
-        file_server {
-          precompressed gzip
-        }
-      }`,
+    serveChunks(block),
   ];
+}
+
+function serveChunks(block: Block): Lines {
+  const earlier = word(`${block.root}/earlier`);
+  return earlierPlaces(block).map(
+    ({ pattern, directories }, index: number): Lines => [
+      index === 0 && "# A tab that is open still asks for the scripts, styles and fonts of an earlier release.",
+      `@earlier${index + 1} {
+      path_regexp ${pattern}
+      file {
+        root ${earlier}
+        try_files ${directories.map((path: string): string => word(`${path}{path}`)).join(" ")}
+      }
+    }
+    route @earlier${index + 1} {
+      root * ${earlier}
+      rewrite * {http.matchers.file.relative}
+      header @forever Cache-Control "${forever}"
+      file_server {
+        precompressed gzip
+      }
+    }`,
+    ],
+  );
 }

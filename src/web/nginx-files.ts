@@ -2,27 +2,20 @@
 // It has no add_header in a location, which would drop the owner's. Its patterns lie inside `location /`, so they take
 // nothing from the owner's locations.
 import { posix } from "node:path";
-import {
-  blockHeader,
-  changingFile,
-  chunk,
-  earlierReleases,
-  toolDirectory,
-  unpublished,
-  webFiles,
-} from "../base/serving.ts";
+import { blockHeader, changingFile, toolDirectory, unpublished, webFiles } from "../base/serving.ts";
 import { hasManyHosts, hasManyPaths, patternOf } from "./address.ts";
 import {
   type Block,
   defaultPhpSocket,
+  earlierPlaces,
   forever,
   idOf,
   type Lines,
+  noScripts,
   plain,
   servedPath,
   textTypes,
   uploadMegabytes,
-  usualUploads,
   word,
 } from "./block.ts";
 
@@ -115,7 +108,7 @@ function servePhp(block: Block): Lines {
         error_page 418 = @missing;
         # No script runs where the site writes.
         if (-f $document_root/${webFiles.written}$pawl_script) { return 404; }
-        if ($uri ~ ${usualUploads}) { return 404; }
+        if ($uri ~ "${noScripts}") { return 404; }
         include fastcgi_params;
         # PHP takes the last value. It remembers where a link led, so it gets the release's own path.
         fastcgi_param SCRIPT_FILENAME $realpath_root$pawl_script;
@@ -148,15 +141,18 @@ function describeAddress({ address: { isHttps, port }, certificate }: Block): Li
   ];
 }
 
-function serveChunks({ address, root, webRoot = "" }: Block, otherwise: string): Lines {
-  if (address.hasPreviews) return false;
-  const earlier = Array.from({ length: earlierReleases }, (_, index: number): string => `/earlier/${index + 1}`);
-  const places = ["/current", ...earlier].map((place: string): string => word(`${posix.join(place, webRoot)}$uri`));
-  return `# A tab that is open still asks for the scripts, styles and fonts of an earlier release.
-    location ~ "${chunk}" {
-      root ${word(root)};
-      try_files ${places.join(" ")} ${otherwise};
-    }`;
+function serveChunks(block: Block, otherwise: string): Lines {
+  const { root, webRoot = "" } = block;
+  return earlierPlaces(block).map(({ pattern, directories }, index: number): Lines => {
+    const tried = [posix.join("/current", webRoot), ...directories.map((path: string): string => `/earlier${path}`)];
+    return [
+      index === 0 && "# A tab that is open still asks for the scripts, styles and fonts of an earlier release.",
+      `location ~ "${pattern}" {
+        root ${word(root)};
+        try_files ${tried.map((path: string): string => word(`${path}$uri`)).join(" ")} ${otherwise};
+      }`,
+    ];
+  });
 }
 
 function refuseUnpublished({ address, root }: Block): Lines {

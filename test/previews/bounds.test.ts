@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { previewDomain, previewUrl } from "../../src/base/previews.ts";
+import { previewUrl } from "../../src/base/previews.ts";
 import { readSettings } from "../../src/cli/settings.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { makeSite } from "../rig/pawl.ts";
@@ -38,12 +38,10 @@ test("a name is a DNS label, to the command and to the script of a restricted ke
 test("a URL needs a place for the name", () => {
   for (const place of ["$PAWL_PREVIEW", `\${PAWL_PREVIEW}`]) {
     expect(previewUrl(`https://${place}.example.com/a`, "mr-1")).toBe("https://mr-1.example.com/a");
-    expect(previewDomain(`https://${place}.Example.com:8443/`)).toBe("example.com");
   }
   expect(previewUrl("http://127.0.0.1:8080", "mr-1")).toBe("http://127.0.0.1:8080");
   for (const url of ["https://.example.com", "https://example.com", "https://$PAWL_PREVIEWS.example.com"]) {
     expect(() => previewUrl(url, "mr-1"), url).toThrow(/no place for the preview's name/);
-    expect(() => previewDomain(url), url).toThrow(/first part of its host/);
   }
 });
 

@@ -1,16 +1,14 @@
-import { createHash } from "node:crypto";
-import { chownSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { chownSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { execa } from "execa";
 import { onTestFinished } from "vitest";
+import { cache, debianTree } from "./cache.ts";
 import { deployUid } from "./namespace.ts";
 import { scratch } from "./pawl.ts";
 import { startSshd } from "./sshd.ts";
 import { writeTree } from "./tree.ts";
 
-/** Chroots are built on first use, which needs root and takes about 20 s each. Delete this directory to renew them. */
-const cache = "/var/cache/pawl-test";
 const defaultPath = "/usr/local/bin:/usr/bin:/bin";
 
 /**
@@ -37,9 +35,6 @@ for tool in $(ls usr/lib/cargo/bin/coreutils); do
 done
 rm uutils/26.04/cp uutils/26.04/mv uutils/26.04/rm`;
 
-const buildOnce = `[ ! -d "$DESTINATION" ] || exit 0
-rm -rf --one-file-system "$DESTINATION.part" && unshare --mount "$@" "$DESTINATION.part" && mv -T "$DESTINATION.part" "$DESTINATION"`;
-
 /** The directory of a Debian suite's chroot. Its name changes with the recipe. */
 async function chrootOf(suite, packages = []) {
   const recipe = [
@@ -52,19 +47,7 @@ async function chrootOf(suite, packages = []) {
     ...(suite === "sid" ? ["--include=rust-coreutils", `--customize-hook=${linkUutils}`] : []),
     ...(suite === "bullseye" ? ["--include=dropbear-bin"] : []),
   ];
-  const dir = join(cache, `${suite}-${createHash("sha256").update(recipe.join()).digest("hex").slice(0, 8)}`);
-  if (existsSync(dir)) return dir;
-  mkdirSync(cache, { recursive: true });
-  const command = ["mmdebstrap", ...recipe, ...(await aptOptions()), suite];
-  await execa("flock", [`${dir}.lock`, "sh", "-c", buildOnce, "sh", ...command], { env: { DESTINATION: dir } });
-  return dir;
-}
-
-/** How this machine's apt reaches its mirror. */
-async function aptOptions() {
-  const settings = ["http", "https", "Check-Valid-Until", "Check-Date"].map((name) => `Acquire::${name}`);
-  const { stdout } = await execa("apt-config", ["dump", "--no-empty", ...settings], { lines: true });
-  return stdout.map((line) => `--aptopt=${line}`);
+  return debianTree(suite, recipe);
 }
 
 /** `path` with the system's uutils first, if it has any. With it, a local target's script runs on those tools. */

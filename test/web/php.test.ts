@@ -88,6 +88,7 @@ describe.each(servers)("%s", (server) => {
       "public/index.php": script("front"),
       "public/content/tool.php": script("tool"),
       "public/storage": { link: "../storage/app/public" },
+      "public/self": { link: "." },
       "public/uploads/a.txt": "a",
       "storage/app/public/a.txt": "a",
     };
@@ -104,6 +105,9 @@ describe.each(servers)("%s", (server) => {
       expect((await get(encodeURI(`/${place}/photo.jpg/x.php`))).body).not.toContain("ran");
       expect((await get(encodeURI(`/${place}/photo.jpg`))).body).toContain("<?php");
       expect((await get(encodeURI(`/${place}/thumbnail.jpg`))).body).toContain("front");
+    }
+    for (let rounds = 1; rounds <= 41; rounds++) {
+      expect((await get(`${"/self".repeat(rounds)}/content/media/x.php`)).body, `${rounds}`).not.toContain("ran");
     }
     expect((await get("/content/tool.php")).body).toContain("tool");
     expect((await get("/settings.php")).body).toContain("settings");

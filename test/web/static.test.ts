@@ -144,15 +144,18 @@ describe.each(servers)("%s", (server) => {
         `assets/index-B7xK2mQ9.js a-bcdefgh1.mjs main.3fa9c1b2.chunk.css f/Inter-a_b-cdeF.woff2 é-ABCDEFGH.wasm
       long.abcdefghijkl0.js _astro/a.js _next/static/chunks/a.js _app/immutable/a.css _nuxt/a.js`.split(/\s+/);
       const others =
-        `app.js a-bcdefg1.js bootstrap-carousel.js B7xK2mQ9.js a-B7xK2mQ9/b.js a-B7xK2mQ9.html a-B7xK2mQ9.js.map
+        `app.js a-bcdefg1.js lazy/bootstrap-carousel.js B7xK2mQ9.js a-B7xK2mQ9/b.js a-B7xK2mQ9.html a-B7xK2mQ9.js.map
       _astro/photo.webp .a-B7xK2mQ9.js`.split(/\s+/);
       const served = await serveAt(server, url, options);
       const plain = named(["index.html", "404.html"]);
-      await served.publish(1, { ...plain, ...named([...chunks, ...others]) });
+      // A hash may happen to look like a word, and is then known by the chunk that loads it.
+      const lazy = { "lazy/index-B7xK2mQ9.js": 'import("./more-jijdw_ai.js")', "lazy/more-jijdw_ai.js": "more" };
+      await served.publish(1, { ...plain, ...lazy, ...named([...chunks, ...others]) });
       for (const id of [2, 3, 4, 5]) await served.publish(id, plain);
       const cacheOf = (path) => ({ "cache-control": path.startsWith("_") ? forever : "no-cache" });
       await runTable(served, [
         ...chunks.map((path) => [encodeURI(`/${path}`), found(path, cacheOf(path))]),
+        ["/lazy/more-jijdw_ai.js", found("more", { "content-type": expect.stringMatching(/javascript/) })],
         ["/a-bcdefgh1.mjs", { "content-type": expect.stringMatching(/javascript/) }],
         ...others.map((path) => [`/${path}`, missing]),
       ]);
