@@ -244,4 +244,27 @@ describe.skipIf(cannotRunImages)("setup --serve on a server of its own (needs ro
     expect(await logIn("team:our-own-password")).toEqual(both("200 page"));
     expect(await logIn(stored.value)).not.toContain("200 page");
   });
+
+  test("with no token, a later run keeps the previews' password that was given last", async () => {
+    const vps = await rig.rentAnew();
+    rig.network.point("mr-1.example.net", vps);
+    const flags = [
+      "--previews",
+      "--target",
+      at("review"),
+      "--url",
+      "http://$PAWL_PREVIEW.example.net",
+      "--project",
+      "p",
+    ];
+    for (const more of [["--serve", "static"], ["--check-auth", "team:our-own-password"], []]) {
+      expect((await rig.setup([...flags, ...more], "")).left).toContainEqual(
+        expect.stringContaining("PAWL_CHECK_AUTH"),
+      );
+    }
+    const { status } = await rig.network.visit("http://mr-1.example.net", {
+      curl: ["--user", "team:our-own-password"],
+    });
+    expect(status).toBe(404);
+  });
 });

@@ -50,17 +50,27 @@ make_code_user() {
   useradd --system --user-group --groups "$group" --no-create-home --home-dir /nonexistent --shell /usr/sbin/nologin -- "$user"
 }
 
-# start_pool VERSION [FILE TEXT]: a new pool stays only if php-fpm takes it.
+# start_pool VERSION SOCKET [FILE TEXT]: a new pool stays only if php-fpm takes it.
 start_pool() {
-  local version=$1 file=${2-} text=${3-}
+  local version=$1 socket=$2 file=${3-} text=${4-}
   await_turn
   quietly "php-fpm$version" --test || return
-  if [[ $file ]]; then
-    install_file "$file" 644 "$text" || return
-    if ! quietly "php-fpm$version" --test; then
-      rm -f -- "$file"
-      return 1
-    fi
-  fi
-  control reload "php$version-fpm" 2>/dev/null || control start "php$version-fpm"
+  if [[ $file ]]; then install_file "$file" 644 "$text" || return; fi
+  if quietly "php-fpm$version" --test && load_php "$version" && await_socket "$socket"; then return; fi
+  if [[ $file ]]; then rm -f -- "$file" && load_php "$version"; fi
+  die "php-fpm did not open $socket. Its log is /var/log/php$version-fpm.log."
+}
+
+load_php() {
+  local service=php$1-fpm
+  control reload "$service" 2>/dev/null || control start "$service"
+}
+
+await_socket() {
+  local socket=$1 tries
+  for ((tries = 0; tries < 300; tries++)); do
+    if [[ -S $socket ]]; then return 0; fi
+    sleep 0.1
+  done
+  return 1
 }

@@ -66,7 +66,7 @@ export function whyNotCertify({ address, targets }: Wishes): string | undefined 
   if (isIpAddress(address.host)) return "Setup gets certificates only for host names. Give --url a name, or http://.";
   if (!hasManyHosts(address)) return undefined;
   const name = certifiedName(address);
-  return `certbot has no certificate for ${name}. A wildcard is proved by DNS, so get it with the plugin for your DNS host, and run setup again. With Cloudflare:
+  return `certbot has no valid certificate for ${name}. A wildcard is proved by DNS, so get it with the plugin for your DNS host, and run setup again. With Cloudflare:
 apt-get install certbot python3-certbot-dns-cloudflare
 certbot certonly --dns-cloudflare --dns-cloudflare-credentials /root/cloudflare.ini --cert-name ${name.slice(2)} -d ${shellWord(name)}`;
 }

@@ -59,8 +59,10 @@ export async function installPassword(machine: Machine, line: string, record: Se
   );
 }
 
+/** Until GitLab has it, the next run finds it on this machine. */
 export async function keepPassword({ value, isNew }: Password, saved: SavedFiles, record: SetupRecord): Promise<void> {
-  if (value && isNew) await saveValue(name, value, saved, record);
+  const isReplaced = ![undefined, value].includes(saved.read(name));
+  if (value && (isNew || isReplaced)) await saveValue(name, value, saved, record);
 }
 
 export async function storePassword({ value }: Password, saved: SavedFiles, context: Context): Promise<void> {

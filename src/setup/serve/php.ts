@@ -74,7 +74,9 @@ async function startPool({ admin, root, address }: Machine, web: Web, record: Se
   const present = web.phpVersions.find((version: string): boolean => web.pools.includes(fileOf(version)));
   if (present) {
     if (!web.isPoolRunning)
-      await record.change(address.name, "Load the site's pool.", () => admin.run("start_pool", present));
+      await record.change(address.name, "Load the site's pool.", () =>
+        admin.run("start_pool", present, phpSocketOf(root)),
+      );
     return;
   }
   const newest = web.phpVersions.toSorted((a, b): number => a.localeCompare(b, "en", { numeric: true })).at(-1) ?? "";
@@ -83,7 +85,13 @@ async function startPool({ admin, root, address }: Machine, web: Web, record: Se
     `Give php-fpm the pool ${codeUserOf(root)}, and reload it.`,
     async (): Promise<void> => {
       await admin.run("install_file", umaskFile, "644", umaskScript);
-      await admin.run("start_pool", newest, fileOf(newest), poolText(root, web.nginx?.user ?? "nobody"));
+      await admin.run(
+        "start_pool",
+        newest,
+        phpSocketOf(root),
+        fileOf(newest),
+        poolText(root, web.nginx?.user ?? "nobody"),
+      );
     },
   );
 }

@@ -71,11 +71,11 @@ async function useBlock(machine: Machine, block: Block, web: Web, record: SetupR
 async function secure(machine: Machine, block: Block, web: Web, context: Context): Promise<boolean> {
   const { wishes, record } = context;
   const why = whyNotCertify(wishes);
-  if (why && !block.certificate) {
+  const present = findCertificate(web, block.address);
+  if (why && !present?.isLasting) {
     record.leave(why);
     return wishes.targets.length > 1;
   }
-  const present = findCertificate(web, block.address);
   const certificate = needsCertificate(web, wishes) ? await getCertificate(machine, context) : present;
   if (!certificate) return false;
   await reloadOnRenewal(machine, web, record);
