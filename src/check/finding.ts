@@ -18,6 +18,8 @@ export interface Expected {
   /** The root's path on the server, and the release's web root, as "." or "./public". */
   root?: string | undefined;
   web_root?: string | undefined;
+  /** That of the release that it replaced. An adopted release does not say. */
+  previous_web_root?: string | undefined;
   request?: { preview?: string };
   /** What the client found worth trying when it uploaded this release, and the one that it replaced. */
   hints?: string | undefined;

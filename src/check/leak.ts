@@ -6,6 +6,8 @@ export interface Leak {
   problem: string;
   /** The URL itself serves the wrong directory, so no release can pass there. */
   isAtUrl: boolean;
+  /** It came with this release's web root. */
+  mayRollBack?: boolean;
 }
 
 /** The journal tells most surely that it is pawl's. The counter is for a server that hides the journal. */

@@ -53,9 +53,10 @@ function isFinal({ verdict, leak }: Visit, before: Visit | undefined): boolean {
   return verdict.check === "live" || leak?.isAtUrl === true;
 }
 
-/** A leak fails any check. Rolling back cures no leak, but does cure a release that is broken too. */
+/** A leak fails any check. Rolling back cures one that a new web root caused, and a release that is broken too. */
 function withLeak(finding: Finding, { leak }: Visit): Finding {
   if (!leak) return finding;
   const other = finding.check === "failed" && !leak.isAtUrl ? finding : undefined;
-  return { check: "failed", problem: lines(leak.problem, other?.problem), mayRollBack: other?.mayRollBack ?? false };
+  const mayRollBack = Boolean(leak.mayRollBack || other?.mayRollBack);
+  return { check: "failed", problem: lines(leak.problem, other?.problem), mayRollBack };
 }

@@ -12,6 +12,10 @@ const refusals: Record<number, string> = {
   429: "Let the runner past the limit on requests.",
 };
 
+export function isRefusal(status: number | undefined): boolean {
+  return status !== undefined && status in refusals;
+}
+
 /** For a page whose status is not 2xx. `isElsewhere` says that the URL does not serve the release's marker either. */
 export function statusFailure(page: Answer, expected: Expected, site: Site, isElsewhere: boolean): Failure | undefined {
   if (isOk(page)) return undefined;

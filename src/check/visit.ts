@@ -18,10 +18,10 @@ import { networkFailure } from "./network.ts";
 import { isStale, type Page, readPage } from "./page.ts";
 import { challengeFailure } from "./problems.ts";
 import { type Site, urlOf } from "./site.ts";
-import { statusFailure } from "./status.ts";
+import { isRefusal, statusFailure } from "./status.ts";
 import { proveByStatus, proveByText } from "./text.ts";
 import { judgeTrials, runTrials, type Tried } from "./trials/run.ts";
-import { findPublicFile, findWrongRoot } from "./web-root.ts";
+import { blameNewWebRoot, findPublicFile, findWrongRoot } from "./web-root.ts";
 
 export interface Visit {
   verdict: Verdict;
@@ -60,7 +60,13 @@ export class Visitor {
       findLeak(await rootFiles, answer, expected, site.base) ??
       (outside ? { ...outside, isAtUrl: wrongRoot !== undefined } : wrongRoot);
     const status = answer instanceof Error ? undefined : answer.status;
-    return { verdict, isThisSite: isThisSite || isMarker(await marker, expected), leak, status };
+    const isUnexplained = mayBeWrongRoot && !leak && !isRefusal(status);
+    return {
+      verdict: isUnexplained ? blameNewWebRoot(verdict, expected) : verdict,
+      isThisSite: isThisSite || isMarker(await marker, expected),
+      leak,
+      status,
+    };
   }
 
   private async judge(

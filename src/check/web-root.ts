@@ -1,11 +1,11 @@
-// Whether the web server serves more of the release than its web root.
+// Whether the web server serves another directory of the release than its web root.
 import { hash } from "node:crypto";
 import { posix } from "node:path";
-import { quote } from "../base/text.ts";
+import { lines, quote, shellWord } from "../base/text.ts";
 import { type OutsideFile, parseHints } from "../release/hints.ts";
 import { parentsOf } from "../release/lookup.ts";
 import { askForFile } from "./ask.ts";
-import type { Expected } from "./finding.ts";
+import type { Expected, Verdict } from "./finding.ts";
 import { type Answer, type HttpClient, isHtml, isOk } from "./http.ts";
 import type { Leak } from "./leak.ts";
 import { isMarker } from "./marker.ts";
@@ -33,7 +33,7 @@ export async function findPublicFile(
     const answer = await askForFile(client, urlOf(path, url), visit);
     if (!answer || !isFile(answer, file)) return undefined;
     const what = `Files outside the web root are public: ${answer.asked} can be fetched.`;
-    return { problem: `${what} ${describeRoot({ directory, url }, expected)}`, isAtUrl: false };
+    return { ...leakAt({ directory, url }, what, expected), isAtUrl: false };
   };
   const places = placesOf(webRootOf(expected), base);
   const files = parseHints(expected.hints).outside ?? [];
@@ -59,7 +59,27 @@ export async function findWrongRoot(
   const directory = directories[index];
   if (directory === undefined || directory === webRoot || !answers.at(-1)) return undefined;
   const what = `The web server has the wrong root: the release's marker is at ${answers[index]?.asked}, so files outside the web root may be public.`;
-  return { problem: `${what} ${describeRoot({ directory, url: base }, expected)}`, isAtUrl: true };
+  return { ...leakAt({ directory, url: base }, what, expected), isAtUrl: true };
+}
+
+/** For a site that does not show the release. If the release before had another web root, that one was likely served. */
+export function blameNewWebRoot(verdict: Verdict, expected: Expected): Verdict {
+  const change = describeChange(expected);
+  if (!change || verdict.check !== "failed") return verdict;
+  return { ...verdict, problem: lines(change, verdict.problem), mayRollBack: true };
+}
+
+function leakAt(place: Place, what: string, expected: Expected): Omit<Leak, "isAtUrl"> {
+  const change = place.directory === previousWebRootOf(expected) && describeChange(expected);
+  return { problem: lines(change, `${what} ${describeRoot(place, expected)}`), mayRollBack: Boolean(change) };
+}
+
+function describeChange(expected: Expected): string | undefined {
+  const [before, now] = [previousWebRootOf(expected), webRootOf(expected)];
+  if (before === undefined || before === now || !expected.web_root) return undefined;
+  const name = (path: string): string => (path === "." ? "the build's top" : quote(path));
+  const flag = (path: string): string => (path === "." ? "no --web-root" : `--web-root ${shellWord(path)}`);
+  return `The web root changed from ${name(before)} to ${name(now)} with this release, and the web server seems not to have followed. Publish a new pipeline with ${flag(before)} again, or change the web server's root: under pawl's block, run pawl setup --serve with ${flag(now)}.`;
 }
 
 function placesOf(webRoot: string, base: URL): Place[] {
@@ -89,6 +109,10 @@ function describeRoot({ directory, url }: Place, expected: Expected): string {
 
 function webRootOf({ web_root = "." }: Expected): string {
   return posix.normalize(web_root);
+}
+
+function previousWebRootOf({ previous_web_root: path }: Expected): string | undefined {
+  return path ? posix.normalize(path) : undefined;
 }
 
 function below(directory: string, path: string): string {

@@ -94,6 +94,7 @@ const served = {
   previous_check_body: jsonText,
   returned: flag,
   web_root: text,
+  previous_web_root: text,
   hints: jsonText,
   /** Only while ROOT/earlier leads to the release before. */
   previous_hints: jsonText,

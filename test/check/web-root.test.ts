@@ -9,7 +9,7 @@ const hiding = String.raw`location ~ /\.|\.php$ { return 404; }`;
 const roots = (site, right = "public") => `is served from "${site.root}/current". Make "${site.root}/current/${right}"`;
 
 async function makeSiteWithSecret(context, options) {
-  const site = await makeLiveSite(context, options);
+  const site = await makeLiveSite(context, { first: page, firstFlags: ["--web-root", "public"], ...options });
   await site.as.deploy("mkdir -p shared; echo KEY=hunter2 > shared/.env");
   return site;
 }
@@ -78,4 +78,45 @@ test.for([
   };
   expectQuiet(site, await site.publishNext(tree, ...flags));
   expectQuiet(site, await site.publish(3, tree, ...flags, "--url", site.nginx.url + path));
+});
+
+test.for([
+  [
+    "dropped",
+    "public",
+    { "index.html": "2" },
+    [],
+    /from "public" to the build's top.*--web-root public again.*setup --serve with no --web-root/,
+  ],
+  [
+    "changed",
+    "public",
+    { "www/index.html": "2" },
+    ["--web-root", "www"],
+    /from "public" to "www".*setup --serve with --web-root www/,
+  ],
+  [
+    "added, which makes files public,",
+    "",
+    withNotes,
+    ["--web-root", "public"],
+    /top to "public".*no --web-root again.*\n.*are public/,
+  ],
+])("a web root that was %s is named, and rolled back", async ([, served, tree, now, cause], context) => {
+  const before = served ? { first: page, firstFlags: ["--web-root", served] } : {};
+  const site = await makeLiveSite(context, { served, ...before });
+  expectRolledBack(site, await site.publishNext(tree, ...now), cause);
+  await site.publish(3, tree, ...now);
+  for (const command of ["verify", "doctor"]) expect((await site.run(command)).message).toMatch(cause);
+});
+
+test.for([
+  ["a password", "return 401;", /status 401/],
+  ["a script's type", "types { text/html html; }", /refuse that type/],
+])("a new web root is not blamed for %s", async ([, settings, cause], context) => {
+  const site = await makeLiveSite(context, { served: "public", settings });
+  const tree = { "public/index.html": '<script type="module" src="a.js"></script>', "public/a.js": "1" };
+  const result = await site.publishNext(tree, "--web-root", "public");
+  expectLeftLive(site, result, cause);
+  expect(result.message).not.toContain("web root changed");
 });

@@ -72,6 +72,8 @@ send_check_facts() {
     read_line text ".pawl/meta/$replaced.meta/check-body"
     send previous_check_body "$text"
     send_page_hash previous_page "$replaced"
+    read_marker marker "$replaced"
+    send previous_web_root "${marker%/*}"
     if [[ earlier/1 -ef releases/$replaced ]]; then send_hints previous_hints "$replaced"; fi
   fi
   read_line text ".pawl/meta/$live.meta/check-body"
