@@ -24,12 +24,14 @@ export interface Expected {
   /** What the client found worth trying when it uploaded this release, and the one that it replaced. */
   hints?: string | undefined;
   previous_hints?: string | undefined;
+  /** ROOT/earlier does not lead to the release that it replaced. */
+  previous_unlinked?: boolean | undefined;
   /** Where the build has its front page and what to do about it, if that is not in the web root. */
   frontPageHint?: string | undefined;
 }
 
-/** Whether the live release's web root has a file. */
-export type Holds = (file: string) => Promise<boolean>;
+/** Whether the live release's web root has a file. With "earlier": whether only a release in ROOT/earlier has it. */
+export type Holds = (file: string, where?: "earlier") => Promise<boolean>;
 
 export interface Pass {
   check: "live";

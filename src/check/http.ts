@@ -1,5 +1,7 @@
 import { addAbortListener } from "node:events";
 import type { LookupFunction } from "node:net";
+import { pipeline, type Readable } from "node:stream";
+import { constants, createGunzip } from "node:zlib";
 import { buildConnector, type Dispatcher, request } from "undici";
 import { createAgent, trusting } from "../base/http-agent.ts";
 import type { Site } from "./site.ts";
@@ -89,7 +91,8 @@ export class HttpClient {
       },
     });
     this.heardOrigins.add(url.origin);
-    const body = await readUpTo(response.body, readsOnlyHtml && !isHtml(response) ? 0 : maxBytes);
+    const stream = headers?.["accept-encoding"] && isGzipped(response) ? gunzip(response.body) : response.body;
+    const body = await readUpTo(stream, readsOnlyHtml && !isHtml(response) ? 0 : maxBytes);
     return { status: response.statusCode, headers: response.headers, ...body };
   }
 
@@ -111,6 +114,10 @@ export function isHtml({ headers }: Pick<Answer, "headers">): boolean {
   return /^\s*(text\/html|application\/xhtml\+xml)\b/i.test(String(headers["content-type"]));
 }
 
+export function isGzipped({ headers }: Pick<Answer, "headers">): boolean {
+  return /^\s*(x-)?gzip\s*$/i.test(String(headers["content-encoding"]));
+}
+
 /** True of a redirect that only changes the site's address, as from http to https. */
 export function isSamePath(one: URL, other: URL): boolean {
   return one.pathname === other.pathname && one.search === other.search;
@@ -126,10 +133,12 @@ function redirectOf({ status, headers: { location } }: Response, from: URL): URL
   return url && /^https?:$/.test(url.protocol) ? url : undefined;
 }
 
-async function readUpTo(
-  stream: Dispatcher.ResponseData["body"],
-  maxBytes: number,
-): Promise<Pick<Answer, "body" | "isWhole">> {
+/** Like a browser, it takes what there is of a stream that ends early. Any error reaches whoever reads the result. */
+function gunzip(body: Readable): Readable {
+  return pipeline(body, createGunzip({ finishFlush: constants.Z_SYNC_FLUSH }), (): void => {});
+}
+
+async function readUpTo(stream: Readable, maxBytes: number): Promise<Pick<Answer, "body" | "isWhole">> {
   if (maxBytes === 0) {
     stream.on("error", (): void => {}).destroy();
     return { body: Buffer.alloc(0), isWhole: false };

@@ -23,6 +23,12 @@ export function networkFailure(error: Error, { host }: URL, mayHaveCrashed: bool
     const cure = "Check its certificate; for a private CA, use --check-ca.";
     return fail(`TLS failed with ${host} (${code}: ${text}). ${cure}`, false);
   }
+  if (code.startsWith("Z_")) {
+    return fail(
+      `The page from ${host} is sent as gzip, and cannot be unpacked (${text}). Check the build's .gz files.`,
+      true,
+    );
+  }
   if (error.name.endsWith("TimeoutError")) {
     const cure = "Check the firewall and any proxy, or raise --check-timeout.";
     return fail(`No answer in time from ${host}. ${cure}`, mayHaveCrashed, "no-answer");

@@ -69,6 +69,11 @@ export function fileOf(path: string): string {
     .slice(1);
 }
 
+/** The same for a URL, if its path is below the site's. */
+export function fileBelow({ pathname }: URL, base: URL): string | undefined {
+  return pathname.startsWith(base.pathname) ? fileOf(pathname.slice(base.pathname.length)) : undefined;
+}
+
 /** Where a file is if its directory is served at `base`. No name can lead to another origin. */
 export function urlOf(file: string, base: URL): URL {
   return new URL(`./${file.split("/").map(encodeURIComponent).join("/")}`, base);

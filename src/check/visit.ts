@@ -1,4 +1,4 @@
-import { checkAssets } from "./assets/judge.ts";
+import { checkAssets, type Visiting } from "./assets/judge.ts";
 import { isUnpublished } from "./block.ts";
 import {
   type Expected,
@@ -7,9 +7,11 @@ import {
   type Pass,
   passed,
   type Verdict,
+  withWarnings,
   wrongAnswer,
   wrongSettings,
 } from "./finding.ts";
+import { blameStaleGzip } from "./gzip.ts";
 import type { Answer, HttpClient } from "./http.ts";
 import { askForRootFiles, findLeak, type Leak } from "./leak.ts";
 import { limits } from "./limits.ts";
@@ -20,6 +22,7 @@ import { challengeFailure } from "./problems.ts";
 import { type Site, urlOf } from "./site.ts";
 import { isRefusal, statusFailure } from "./status.ts";
 import { proveByStatus, proveByText } from "./text.ts";
+import { warningsOfHints } from "./trials/hinted.ts";
 import { judgeTrials, runTrials, type Tried } from "./trials/run.ts";
 import { blameNewWebRoot, findPublicFile, findWrongRoot } from "./web-root.ts";
 
@@ -46,7 +49,7 @@ export class Visitor {
   async visit(signal: AbortSignal): Promise<Visit> {
     const { site, expected, client } = this;
     const markerUrl = markerOf(expected, site);
-    const page = client.get(site.page, { signal, maxBytes: limits.pageBytes });
+    const page = client.get(site.page, { signal, maxBytes: limits.pageBytes, headers: { "accept-encoding": "gzip" } });
     const marker = markerUrl && client.get(markerUrl, { signal, maxBytes: limits.fileBytes });
     const rootFiles = askForRootFiles(client, site.base, signal);
     const publicFile = findPublicFile(client, site, expected, signal);
@@ -91,10 +94,10 @@ export class Visitor {
     const hasText = proof.check === "live" && Boolean(expected.check_body);
     const isThisSite = hasText || page.isLiveFile || page.isPreviousFile;
     // Another site's page, such as a login, says nothing of this one's cache or assets.
-    if (proof.check === "failed" || page.hasLeftSite) return { verdict: proof, isThisSite };
-    if (isStale(page)) return { verdict: cachedPage(page), isThisSite };
-    const withAssets = await checkAssets({ client, page, site, holds: this.holds, signal }, proof);
-    return { verdict: judgeTrials(await trials, page, withAssets), isThisSite };
+    if (page.hasLeftSite || (proof.check === "failed" && isElsewhere)) return { verdict: proof, isThisSite };
+    const visiting = { client, page, site, expected, holds: this.holds, signal };
+    const verdict = proof.check === "failed" ? proof : await judgeContent(visiting, proof, trials);
+    return { verdict: await blameStaleGzip(visiting, verdict), isThisSite };
   }
 
   private prove(page: Page, marker: Answer | Error | undefined): Pass | Failure {
@@ -103,6 +106,13 @@ export class Visitor {
     if (marker) return proveByMarker(marker, page, expected, site);
     return expected.live ? proveByStatus(page, expected.previous_check_body) : passed(`${site.base} answers.`);
   }
+}
+
+async function judgeContent(visiting: Visiting, proof: Pass, trials: Promise<Tried[]>): Promise<Verdict> {
+  const { page, expected } = visiting;
+  if (isStale(page)) return cachedPage(page);
+  const withAssets = await checkAssets(visiting, proof);
+  return withWarnings(judgeTrials(await trials, page, withAssets), warningsOfHints(expected, page));
 }
 
 /** A text takes the marker's place. A release that returns in place of one with a text may never have served its marker. */

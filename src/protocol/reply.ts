@@ -96,8 +96,8 @@ const served = {
   web_root: text,
   previous_web_root: text,
   hints: jsonText,
-  /** Only while ROOT/earlier leads to the release before. */
   previous_hints: jsonText,
+  previous_unlinked: flag,
 } satisfies Shape;
 
 /** `before` and `after` are the manifests of a dry run. */
@@ -131,7 +131,7 @@ const replies = {
   unfreeze: {},
   approve: {},
   look: {},
-  holds: { held: flag },
+  holds: { held: flag, held_earlier: flag },
   stamp: { earliest_stamp: count },
   propose: { kind: text, last_replaced: text, targets: texts },
   checked: {},

@@ -3,7 +3,8 @@ import * as z from "zod/mini";
 import { parseJson } from "../base/json.ts";
 import { pickChunks } from "./hints/chunks.ts";
 import { pickOutsideFiles } from "./hints/outside.ts";
-import { hasRuleForAnyPath, pickHeader, pickRedirect } from "./hints/rules.ts";
+import { pickLacking, pickNoFallback, pickRelativeScript } from "./hints/page.ts";
+import { hasRuleForAnyPath, pickHeader, pickRedirect, pickUnusedRule } from "./hints/rules.ts";
 import { type LayoutOptions, webRootOf } from "./layout.ts";
 import { findSinglePage } from "./single-page.ts";
 import type { Tree } from "./walk.ts";
@@ -21,6 +22,10 @@ const hints = z.partial(
     redirect,
     header,
     chunks: z.array(z.string()).check(few),
+    lacking: z.array(z.string()).check(few),
+    noFallback: z.object({ otherPage: z.optional(z.string()) }),
+    relativeScript: z.string(),
+    unusedRule: z.string(),
   }),
 );
 
@@ -32,12 +37,18 @@ export type HeaderHint = z.output<typeof header>;
 /** What the check should try on this build, as JSON. The server keeps it with the release. */
 export async function hintsOf(build: Tree, options: LayoutOptions): Promise<string> {
   const webRoot = webRootOf(options) ?? ".";
+  const singlePage = await findSinglePage(build, webRoot);
+  const redirect = pickRedirect(build, webRoot);
   return JSON.stringify({
-    singlePage: hasRuleForAnyPath(build, webRoot) ? undefined : await findSinglePage(build, webRoot),
+    singlePage: hasRuleForAnyPath(build, webRoot) ? undefined : singlePage,
     outside: pickOutsideFiles(build, webRoot, options.shared),
-    redirect: pickRedirect(build, webRoot),
+    redirect,
     header: pickHeader(build, webRoot),
     chunks: pickChunks(build, webRoot),
+    lacking: await pickLacking(build, webRoot, options.shared),
+    noFallback: singlePage ? undefined : pickNoFallback(build, webRoot),
+    relativeScript: await pickRelativeScript(build, webRoot),
+    unusedRule: redirect ? undefined : pickUnusedRule(build, webRoot),
   } satisfies Hints);
 }
 

@@ -17,15 +17,18 @@ const address: RegExp = /^(\/|https?:\/\/)/i;
 
 /** The rules in the web root's `_redirects`, in order. Lines that cannot be read are left out. */
 export function readRedirects(build: Tree, webRoot: string = "."): Redirect[] {
+  return readRuleLines(build, webRoot).flatMap((line: string): Redirect | [] => parseLine(line) ?? []);
+}
+
+/** The lines of that file that are meant as rules, without their comments. */
+export function readRuleLines(build: Tree, webRoot: string): string[] {
   const text = new Lookup(build).text(posix.join(webRoot, "_redirects")) ?? "";
-  return text.split(/\r\n?|\n/).flatMap((line: string): Redirect | [] => parseLine(line) ?? []);
+  const lines = text.split(/\r\n?|\n/).map((line: string): string => line.replace(/(^|\s)#.*/s, "").trim());
+  return lines.filter(Boolean);
 }
 
 function parseLine(line: string): Redirect | undefined {
-  const [from = "", ...words] = line
-    .replace(/(^|\s)#.*/s, "")
-    .trim()
-    .split(/\s+/);
+  const [from = "", ...words] = line.split(/\s+/);
   const [to, ...rest] = words.filter((word: string): boolean => !isCondition(word));
   const [, status, force] = /^(\d{3})(!?)$/.exec(rest.join(" ") || "301") ?? [];
   if (!address.test(from) || to === undefined || !address.test(to) || status === undefined) return undefined;

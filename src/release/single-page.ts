@@ -7,24 +7,52 @@ import type { Tree } from "./walk.ts";
 
 const htmlFile: RegExp = /\.html?$/i;
 
+/** What Google, Yandex, Naver, Baidu and Pinterest have an owner upload. Bing's file is XML. */
+const proofOfOwner: RegExp =
+  /(^|\/)((google|yandex_|naver)[\da-f]{12,}|baidu_verify_[\w-]+|pinterest-[\da-f]{5,})\.html$/i;
+
 /** For a single-page app, the page that it shows for every route, relative to the web root. */
 export async function findSinglePage(build: Tree, webRoot: string = "."): Promise<string | undefined> {
-  const lookup = new Lookup(build);
-  const holds = (path: string): boolean => lookup.file(posix.join(webRoot, path)) !== undefined;
-  const rule = readRedirects(build, webRoot).find(answersAllThatIsMissing);
-  if (rule?.status === 404) return undefined;
-  const named = rule && pagesNamedBy(rule.to).find(holds);
+  if (findCatchAll(build, webRoot)?.status === 404) return undefined;
+  const named = findNamedPage(build, webRoot);
   if (named) return named;
-
-  const paths = pathsIn(build, webRoot);
-  const pages = paths.filter((path: string): boolean => htmlFile.test(path) || posix.basename(path) === "index.php");
-  if (pages.join() !== "index.html" || paths.length === 1) return undefined;
-  // Loaded here, because most builds have other pages and should not wait for the parser.
-  const { readHtml } = await import("../base/html.ts");
-  const source = lookup.text(posix.join(webRoot, "index.html")) ?? "";
-  const { references } = await readHtml(source, new AbortController().signal);
+  if (pagesIn(build, webRoot).join() !== "index.html" || pathsIn(build, webRoot).length === 1) return undefined;
+  const references = await referencesOf(build, webRoot, "index.html");
   const scripts = references.filter(({ kind }: Reference): boolean => kind !== "style");
-  return scripts.flatMap(filesNamedBy).some(holds) ? "index.html" : undefined;
+  return scripts.flatMap(filesNamedBy).some(holderOf(build, webRoot)) ? "index.html" : undefined;
+}
+
+/** The rule of `_redirects` that answers all that is missing. */
+export function findCatchAll(build: Tree, webRoot: string): Redirect | undefined {
+  return readRedirects(build, webRoot).find(answersAllThatIsMissing);
+}
+
+/** The page of the build that `_redirects` gives for every route. */
+export function findNamedPage(build: Tree, webRoot: string): string | undefined {
+  const rule = findCatchAll(build, webRoot);
+  return rule?.status === 200 ? pagesNamedBy(rule.to).find(holderOf(build, webRoot)) : undefined;
+}
+
+export function pagesIn(build: Tree, webRoot: string): string[] {
+  return pathsIn(build, webRoot).filter(
+    (path: string): boolean =>
+      (htmlFile.test(path) && !proofOfOwner.test(path)) || posix.basename(path) === "index.php",
+  );
+}
+
+/** The scripts and stylesheets of a page of the build. */
+export async function referencesOf(build: Tree, webRoot: string, page: string): Promise<Reference[]> {
+  const source = new Lookup(build).text(posix.join(webRoot, page)) ?? "";
+  if (!/<(script|link)/i.test(source)) return [];
+  // Loaded here, so that a build with nothing to parse does not wait for the parser.
+  const { readHtml } = await import("../base/html.ts");
+  return (await readHtml(source, new AbortController().signal)).references;
+}
+
+/** Gives a test of whether the web root has a file. */
+export function holderOf(build: Tree, webRoot: string): (path: string) => boolean {
+  const lookup = new Lookup(build);
+  return (path: string): boolean => lookup.file(posix.join(webRoot, path)) !== undefined;
 }
 
 function answersAllThatIsMissing({ from, status, hasConditions }: Redirect): boolean {
@@ -39,7 +67,7 @@ function pagesNamedBy(target: string): string[] {
 }
 
 /** The site may be served below a path that the build does not have, so /app/assets/x.js may be assets/x.js. */
-function filesNamedBy({ href, base }: Reference): string[] {
+export function filesNamedBy({ href, base }: Reference): string[] {
   const names = pathOf(href, base).split("/");
   return names.map((_, skipped: number): string => names.slice(skipped).join("/"));
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { quote } from "../../base/text.ts";
 import type { Holds } from "../finding.ts";
-import { fileOf } from "../site.ts";
+import { fileBelow, fileOf } from "../site.ts";
 import type { Asset } from "./list.ts";
 import type { Fault } from "./load.ts";
 
@@ -15,9 +15,14 @@ export interface Explained extends Fault {
 /** How many directories a base path that does not fit may have. Each costs a question to the server. */
 const baseDepth: number = 2;
 
+const barriers: Record<NonNullable<Asset["barrier"]>, string> = {
+  "mixed-content": "Browsers block http:// in an https page, as mixed content.",
+  loopback: "That address is each visitor's own machine.",
+};
+
 /** Tells the build's fault from the web server's, by whether the release holds the file. */
 export async function explain(fault: Fault, base: URL, holds: Holds): Promise<Explained> {
-  const { url, kind, isBundled } = fault.asset;
+  const { url, kind, isBundled, barrier } = fault.asset;
   const because = (cause: string, isOwn: boolean, mayRollBack: boolean): Explained => ({
     ...fault,
     cause,
@@ -25,8 +30,12 @@ export async function explain(fault: Fault, base: URL, holds: Holds): Promise<Ex
     mayRollBack,
   });
   if (fault.kind === "unsure") return because("That may be so for the runner alone.", false, false);
-  const file = url.pathname.startsWith(base.pathname) ? fileOf(url.pathname.slice(base.pathname.length)) : undefined;
+  const file = fileBelow(url, base);
   const isHeld = file !== undefined && (await holds(file));
+  if (barrier) {
+    const isOwn = file === undefined ? await isHeldElsewhere(url, holds) : isHeld;
+    return because(`${barriers[barrier]} The build's base URL is the likely cause: make it ${base}`, isOwn, true);
+  }
   if (fault.kind === "type") return because(typeCure(fault.asset), isHeld, false);
   if (fault.kind === "error") return because("The server failed. Look at its error log.", isHeld, true);
   if (isHeld) {

@@ -1,16 +1,18 @@
 import { lines, quote } from "../../base/text.ts";
-import { type Holds, type Pass, type Verdict, withWarnings, wrongAnswer } from "../finding.ts";
+import { type Expected, type Holds, type Pass, type Verdict, withWarnings, wrongAnswer } from "../finding.ts";
 import type { HttpClient } from "../http.ts";
 import type { Page } from "../page.ts";
 import type { Site } from "../site.ts";
+import { describeBorrowed, findBorrowed } from "./borrowed.ts";
 import { type Explained, explain } from "./cause.ts";
 import { type Asset, assetsOf } from "./list.ts";
 import { type Fault, load } from "./load.ts";
 
-interface Visiting {
+export interface Visiting {
   client: HttpClient;
   page: Page;
   site: Site;
+  expected: Expected;
   holds: Holds;
   signal: AbortSignal;
 }
@@ -18,10 +20,14 @@ interface Visiting {
 const faultsShown: number = 5;
 
 /** Fails if the page lacks a script or stylesheet that it needs, and warns of any other that does not load. */
-export async function checkAssets({ client, page, site, holds, signal }: Visiting, pass: Pass): Promise<Verdict> {
+export async function checkAssets(visiting: Visiting, proof: Pass): Promise<Verdict> {
+  const { client, page, site, expected, holds, signal } = visiting;
   const assets = assetsOf(page);
+  const borrowing = findBorrowed(assets, expected, site.base, holds);
   const loaded = await Promise.all(assets.map((asset: Asset) => load(client, asset, page, signal)));
   const failed = loaded.filter((fault): fault is Fault => fault !== undefined);
+  const borrowed = (await borrowing).filter((asset: Asset): boolean => !loaded[assets.indexOf(asset)]);
+  const pass = withWarnings(proof, borrowed.length > 0 ? [describeBorrowed(borrowed)] : []);
   if (failed.length === 0) return pass;
   const faults = await Promise.all(failed.map((fault: Fault) => explain(fault, site.base, holds)));
   const sure = faults.filter(({ kind }: Fault): boolean => kind !== "unsure");

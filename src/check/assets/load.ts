@@ -20,6 +20,7 @@ export async function load(
   page: Page,
   visit: AbortSignal,
 ): Promise<Fault | undefined> {
+  if (asset.barrier) return { asset, kind: "missing", got: `at ${quote(asset.url.origin)}` };
   const answer = await client.get(asset.url, {
     signal: sideSignal(visit),
     maxBytes: limits.assetBytes,

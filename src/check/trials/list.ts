@@ -16,15 +16,20 @@ export interface Trial {
   promisedBy?: "static" | "rules";
   /** For a block that makes no such promise. */
   cure: string;
+  /** In place of that, if the block is pawl's. */
+  cureUnderOwnBlock?: string;
 }
 
 const rulesCure: string = "The web server does not read that file. Put its rules into the web server's own settings.";
 
-export function trialsOf({ hints, previous_hints, live = "" }: Expected, base: URL): Trial[] {
-  const { singlePage, redirect, header, chunks = [] } = parseHints(hints);
-  const oldChunk = parseHints(previous_hints).chunks?.find((path: string): boolean => !chunks.includes(path));
+export function trialsOf(expected: Expected, base: URL): Trial[] {
+  const { hints, previous_hints, previous_unlinked, returned, live = "" } = expected;
+  const { singlePage, noFallback, redirect, header, chunks = [] } = parseHints(hints);
+  const before = parseHints(previous_hints);
+  const oldChunk = !previous_unlinked && before.chunks?.find((path: string): boolean => !chunks.includes(path));
   return [
     singlePage && deepLink(live, base),
+    before.singlePage && noFallback && !returned && lostDeepLink(deepLink(live, base), noFallback.otherPage),
     redirect && redirectRule(redirect, base),
     header && headerRule(header, base),
     oldChunk && chunkOfLastRelease(oldChunk, base),
@@ -42,6 +47,18 @@ function deepLink(live: string, base: URL): Trial {
         : `The build is a single-page app, but the deep link ${url} gave status ${answer.status} and not its page. A visitor who reloads a route gets the same.`,
     promisedBy: "static",
     cure: "Use pawl's block, by pawl setup --serve static or docs/web-server.md.",
+  };
+}
+
+/** A block with a fallback of its own still answers it. */
+function lostDeepLink({ url, faultOf }: Trial, otherPage: string | undefined): Trial {
+  const why = otherPage ? `it also has the page ${quote(otherPage)}` : "its page loads no script of the build";
+  return {
+    url,
+    faultOf: (answer: Answer): string | undefined =>
+      faultOf(answer) &&
+      `The release before was a single-page app. This one is not, since ${why}, so a deep link gives status ${answer.status}.`,
+    cure: 'If it is meant to be one, give the build a file _redirects with the line "/* /index.html 200".',
   };
 }
 
@@ -82,7 +99,9 @@ function chunkOfLastRelease(path: string, base: URL): Trial {
     return `A chunk of the release before is gone: ${url} gave ${got}. A tab that is still open may break.`;
   };
   const cure = "Have the web server look in the root's earlier/, as pawl's block does: see docs/web-server.md.";
-  return { url, faultOf, cure };
+  const cureUnderOwnBlock =
+    'The block is pawl\'s, so a location of your own probably takes that path. In nginx, give it the line "try_files $uri @site;".';
+  return { url, faultOf, cure, cureUnderOwnBlock };
 }
 
 /** Servers add and drop a last slash as they see fit. */

@@ -28,13 +28,14 @@ export async function runTrials(
 
 /** A wrong answer fails under a block that promised the right one, and warns under any other. */
 export function judgeTrials(trials: readonly Tried[], page: Answer, before: Verdict): Verdict {
-  return trials.reduce((verdict: Verdict, { answer, faultOf, promisedBy, cure }: Tried): Verdict => {
+  return trials.reduce((verdict: Verdict, { answer, faultOf, promisedBy, cure, cureUnderOwnBlock }: Tried): Verdict => {
     const fault = faultOf(answer);
     if (!fault) return verdict;
     // A location of the owner's that takes the request may drop the block's header, so the page's counts too.
-    const isPromised = promisedBy !== undefined && [page, answer].flatMap(blockWords).includes(promisedBy);
-    return isPromised
+    const words = [page, answer].flatMap(blockWords);
+    const advice = (words.length > 0 && cureUnderOwnBlock) || cure;
+    return promisedBy !== undefined && words.includes(promisedBy)
       ? withFailure(verdict, wrongSettings(`${fault} ${overridden}`))
-      : withWarnings(verdict, [`${fault} ${cure}`]);
+      : withWarnings(verdict, [`${fault} ${advice}`]);
   }, before);
 }

@@ -3,7 +3,8 @@ import { unescape as decodePercents } from "node:querystring";
 import { type Header, readHeaders } from "../headers.ts";
 import type { HeaderHint, RedirectHint } from "../hints.ts";
 import { Lookup } from "../lookup.ts";
-import { type Redirect, readRedirects } from "../redirects.ts";
+import { type Redirect, readRedirects, readRuleLines } from "../redirects.ts";
+import { findCatchAll, findNamedPage } from "../single-page.ts";
 import type { Tree } from "../walk.ts";
 import { longest, pathsBelow, program, unserved } from "./paths.ts";
 
@@ -29,6 +30,12 @@ export function pickRedirect(build: Tree, webRoot: string): RedirectHint | undef
     .slice(0, searched)
     .find((each: Redirect): boolean => isFirst(each) && !isShadowed(each));
   return rule && { from: rule.from, to: rule.to };
+}
+
+/** The first line of a `_redirects` that has no catch-all which pawl applies. */
+export function pickUnusedRule(build: Tree, webRoot: string): string | undefined {
+  if (findNamedPage(build, webRoot) || findCatchAll(build, webRoot)?.status === 404) return undefined;
+  return readRuleLines(build, webRoot)[0]?.replace(/\s+/g, " ").slice(0, longest);
 }
 
 /** A header of `_headers`, and a file of the build that must have it. */

@@ -74,7 +74,8 @@ send_check_facts() {
     send_page_hash previous_page "$replaced"
     read_marker marker "$replaced"
     send previous_web_root "${marker%/*}"
-    if [[ earlier/1 -ef releases/$replaced ]]; then send_hints previous_hints "$replaced"; fi
+    send_hints previous_hints "$replaced"
+    if [[ ! earlier/1 -ef releases/$replaced ]]; then send previous_unlinked true; fi
   fi
   read_line text ".pawl/meta/$live.meta/check-body"
   send check_body "$text"
