@@ -12,6 +12,9 @@ const refusals: Record<number, string> = {
   429: "Let the runner past the limit on requests.",
 };
 
+const wrongPassword: string =
+  "The user and password were sent, and refused. Correct them in PAWL_CHECK_AUTH or the URL.";
+
 export function isRefusal(status: number | undefined): boolean {
   return status !== undefined && status in refusals;
 }
@@ -23,7 +26,8 @@ export function statusFailure(page: Answer, expected: Expected, site: Site, isEl
   if (gateway) return gateway;
   const { status } = page;
   const what = `HTTP status ${status} from ${page.asked}.${describeRoute(page)}${describeSender(page)}`;
-  const refusal = refusals[status];
+  const hadPassword = status === 401 && site.authorization !== undefined && page.url.origin === site.base.origin;
+  const refusal = hadPassword ? wrongPassword : refusals[status];
   if (refusal) return { ...wrongSettings(`${what} ${refusal}`), excuse: status === 429 ? "turned-away" : undefined };
   if (isUnpublished(page)) {
     return wrongSettings(

@@ -83,6 +83,11 @@ Run pawl COMMAND --help for its flags and an example.\n\nOutcomes and exit codes
 function resultOfParsing(error: unknown, printed: string): Result {
   if (!(error instanceof CommanderError)) throw error;
   if (error.exitCode === 0) return { outcome: "done", message: "", listing: printed };
+  if (/unknown option '--keep-assets\b/.test(error.message)) {
+    throw invalid(
+      "--keep-assets is gone: open tabs now get their chunks from the root's earlier/, with no flag.\nLeave it out, and have the web server look there, as the blocks of docs/web-server.md do.",
+    );
+  }
   const problem = error.code === "commander.help" ? "no command was given" : error.message.replace(/^error: /, "");
   // A mistyped flag may carry a secret.
   throw invalid(

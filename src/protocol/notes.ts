@@ -37,6 +37,11 @@ export const notes: Record<string, Note> = {
     (release) =>
       `${release} is withdrawn from open tabs, since it holds a script, style, font or wasm file that --exclude names. A rollback to it would serve that file again.`,
   ],
+  "not-withdrawn": [
+    "warn",
+    (release) =>
+      `${release} is live already, and was not published with this --exclude, so nothing was withdrawn from open tabs.\nThat takes a new pipeline.`,
+  ],
   unsearched: [
     "warn",
     (release) => `${release} is withdrawn from open tabs, since it could not be searched for what --exclude names.`,

@@ -33,7 +33,7 @@ export function describeLeftovers(left: Leftovers, root: string = ""): string[] 
     mounts.length > 0 &&
       `A release is not removed while something is mounted in it: ${listSome(mounts)}.\nUnmount that, and name the path with --shared.`,
     left.remnants.length > 0 &&
-      `Retired releases have directories of another user, which this one cannot empty: ${listSome(left.remnants.map(inRoot), left.remnant_count)}.\nAs root, chown -R them to this user, and the next publish removes them. To prevent it, run the app as this user or with umask 002.`,
+      `Retired releases have directories of another user, which this one cannot empty: ${listSome(left.remnants.map(inRoot), left.remnant_count)}.\nAs root, chown -R them to this user, and the next publish removes them. To prevent it, run the app as this user, or have it make its directories group-writable (mode 0775, with umask 002).`,
   ].filter((message): message is string => message !== false);
 }
 

@@ -4,8 +4,17 @@ import type { Answer } from "../protocol/fleet.ts";
 import { type Finding, ok, problem, warning } from "../report/doctor.ts";
 import { askForFiles } from "./holds.ts";
 
+/** $PAWL_PREVIEW, as a parsed URL spells it in its host or its path. */
+const placeholder: RegExp = /\$(\{|%7B)?pawl_preview/i;
+
 export async function examineUrl(site: Site | undefined, facts: Answer<"doctor"> | undefined): Promise<Finding> {
   if (!site) return warning("url", "Not checked. Pass --url.");
+  if (placeholder.test(site.base.href)) {
+    return (facts?.holds_previews ? ok : warning)(
+      "url",
+      "Not checked, as it is for previews. Give --preview to check one.",
+    );
+  }
   const finding = await checkSite(
     { ...site, timeout: 0 },
     facts ?? {},

@@ -24,13 +24,19 @@ describe_excludes() {
 
 # A click may exclude more than was staged.
 store_excludes() {
-  local file=.pawl/meta/$1.meta/exclude stored requested
-  read_text stored "$file"
-  printf -v requested '%s\n' "${request_excludes[@]}"
-  if has exclude && [[ $'\n'$stored != *$'\n'"$requested"* ]]; then
-    printf %s "$requested" >>"$file" || fail write "$file"
+  local file=.pawl/meta/$1.meta/exclude
+  if has_new_excludes "$1"; then
+    printf '%s\n' "${request_excludes[@]}" >>"$file" || fail write "$file"
     flush_disks "$file" || fail write "$file"
   fi
+}
+
+# Whether the request has patterns that are not stored with the release.
+has_new_excludes() {
+  local release=$1 stored requested
+  read_text stored ".pawl/meta/$release.meta/exclude"
+  printf -v requested '%s\n' "${request_excludes[@]}"
+  has exclude && [[ $'\n'$stored != *$'\n'"$requested"* ]]
 }
 
 # Searches for the excludes of the upload that META describes. It is called before the lock, to leave it nothing to do.

@@ -16,6 +16,9 @@ serve_publish() {
     send_marker_token
     return
   fi
+  if outcome_is already-live && ! is_preview && has_new_excludes "${decision[release]}"; then
+    note not-withdrawn "${decision[release]}"
+  fi
   send_front_page
   if ! has dry_run; then warn_of_stuck_databases; fi
   after_switch
