@@ -23,6 +23,7 @@ test.for([
 
 test.for([
   ["a password", { settings: "return 401;", flags: text }, /status 401.*PAWL_CHECK_AUTH/],
+  ["a wrong password", { settings: "return 401;", flags: ["--check-auth", "me:bad"] }, /status 401.*sent, and refused/],
   ["a limit on requests", { settings: "return 429;", flags: text }, /status 429.*limit/],
   ["a denied marker", { settings: "location ~ txt$ { deny all; }" }, /marker.* is denied/],
   ["a denied front page", { settings: "location = / { deny all; }" }, /has "index.html", and it is not served/],

@@ -98,6 +98,12 @@ test.for([
   ],
   ["gets a fallback page", () => fallback, expectWarning, /index-C7y2mN8w.js gave an HTML page/],
   [
+    "is gone under pawl's block",
+    () => promising("static"),
+    expectWarning,
+    /location of your own.*try_files \$uri @site;/,
+  ],
+  [
     "is served from earlier/",
     ({ root }) => `location /assets/ { root ${root}; try_files /current$uri /earlier/1$uri =404; }`,
     expectQuiet,
@@ -105,4 +111,59 @@ test.for([
 ])("a chunk of the release before %s", async ([, settings, expected, cause], context) => {
   const site = await makeLiveSite(context, { settings, first: before });
   expected(site, await site.publishNext({ ...app, ...kept }), cause);
+});
+
+const ownBlock = `${promising("static")} try_files $uri $uri/ /.pawl-web/1/single-page.html =404;`;
+const proofs = [
+  "google1234567890abcdef",
+  "yandex_1234567890abcdef",
+  "naver0123456789abcdef0123456789abcdef",
+  "baidu_verify_codeva-Ab3dE",
+  "pinterest-1a2b3",
+];
+
+test.for([
+  [
+    "another page",
+    { "terms.html": "" },
+    ownBlock,
+    expectWarning,
+    /was a single-page app.*"terms.html".*"\/\* \/index.html 200"/,
+  ],
+  ["another page, under a block with its own fallback", { "terms.html": "" }, fallback, expectQuiet],
+  ["a 404.html", { "404.html": "" }, ownBlock, expectQuiet],
+  ["proofs of its owner", Object.fromEntries(proofs.map((name) => [`${name}.html`, ""])), ownBlock, expectQuiet],
+])("a single-page app that gains %s", async ([, more, settings, expected, cause], context) => {
+  const site = await makeLiveSite(context, { settings, first: app });
+  expected(site, await site.publishNext({ ...app, ...more }), cause);
+});
+
+test("rules that are neither tried nor applied warn, under a block of pawl's that lacks them", async (context) => {
+  const publish = (site, id, _redirects) => site.publish(id, { ...app, "404.html": "", _redirects });
+  const site = await makeLiveSite(context, { settings: ownBlock });
+  const unused = ["/* /200.html 200", "/* index.html 200", "/* /index.html", "/blog/* /news/:splat 301"];
+  for (const [index, rule] of unused.entries()) {
+    expectWarning(site, await publish(site, 2 + index, `# Ours\r\n${rule}\r\n`), `is applied, such as "${rule}"`);
+  }
+  for (const [index, rule] of ["/* /index.html 200", "/* /404.html 404", "# None\n"].entries()) {
+    expectQuiet(site, await publish(site, 10 + index, rule));
+  }
+  for (const settings of ["", promising("static rules")]) {
+    const other = await makeLiveSite(context, { settings });
+    expectQuiet(other, await publish(other, 2, unused[0]));
+  }
+});
+
+test("a relative script warns only if _redirects names the app, and it has no <base>", async (context) => {
+  const site = await makeLiveSite(context, { settings: ownBlock });
+  const html = app["index.html"].replace('"/assets', '"./assets');
+  const relative = { ...app, "index.html": html };
+  const _redirects = "/* /index.html 200";
+  expectQuiet(site, await site.publish(2, relative));
+  expectWarning(
+    site,
+    await site.publish(3, { ...relative, _redirects }),
+    /will not start at a nested route.*"\.\/assets/,
+  );
+  expectQuiet(site, await site.publish(4, { ...app, "index.html": `<base href="/">${html}`, _redirects }));
 });

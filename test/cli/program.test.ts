@@ -16,6 +16,8 @@ test.each([
   [[], "no command"],
   [["publsh"], "publish"],
   [["status", "--frob"], "--frob"],
+  [["publish", "--keep-assets", "assets/**"], "--keep-assets is gone"],
+  [["publish", "--keep-assets=assets/**"], "earlier/"],
   [["status"], "PAWL_TARGET"],
   [["status", "extra"], "too many"],
   [["status", "--lock-timeout", "1m"], "--lock-timeout"],

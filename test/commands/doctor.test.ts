@@ -5,6 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { freePort } from "../rig/daemon.ts";
 import { needRoot, pawlUnder, startUserSshd } from "../rig/namespace.ts";
 import { makeSite, scratch } from "../rig/pawl.ts";
+import { makePreviews } from "../rig/previews.ts";
 import { sshdForFile } from "../rig/shared-sshd.ts";
 import { snapshot } from "../rig/snapshot.ts";
 import { makeKey } from "../rig/sshd.ts";
@@ -127,4 +128,13 @@ test.for([
   mkdirSync(site.root);
   const mount = ["unshare", "--mount", "sh", "-c", `mount -t tmpfs -o ${options} none "$0" && exec "$@"`, site.root];
   expectProblem(await pawlUnder(mount, ["doctor"], site.env), "failed", "space", cure);
+});
+
+test("on a root of previews, the URL's placeholder is not asked for", async () => {
+  const root = await makePreviews();
+  root.env.PAWL_NO_CHECK = "";
+  for (const place of ["PAWL_PREVIEW", "{PAWL_PREVIEW}"]) {
+    const { message } = await root.run("doctor", "--url", `http://127.0.0.1:1/$${place}/`);
+    expect(message).toMatch(/ok +url .*Give --preview to check one/);
+  }
 });

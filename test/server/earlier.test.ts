@@ -251,3 +251,14 @@ describe("--exclude", () => {
     expect(earlier(site)).toEqual([3, 2]);
   });
 });
+
+test("a retry with a new --exclude says that it withdrew nothing", async () => {
+  const site = await makeLiveSite({ keep: 10 });
+  await site.ship(1, leak);
+  await site.ship(2, {}, "--exclude", "other.js");
+  const retry = (...flags) => expectOutcome("already-live", site.publish(2, app(2), ...flags));
+  expect((await retry(...withdraw)).stderr).toMatch(/nothing was withdrawn.*\n.*new pipeline/);
+  expect(earlier(site)).toEqual([1]);
+  for (const flags of [[], ["--exclude", "other.js"]])
+    expect((await retry(...flags)).stderr).not.toContain("withdrawn");
+});
