@@ -71,10 +71,10 @@ async function setUp(machines: Machine[], context: Context): Promise<Result> {
   for (const plan of plans) {
     const { machine } = plan;
     await makeUserAndRoot(machine, record);
-    await initialise(machine, context);
+    const isInitialised = await initialise(machine, context);
     if (!hasCodeUser(plan)) await joinWebGroup(machine, wishes, record);
     await installScriptAndKey(machine, key.publicKey, wishes, record);
-    served.push(plan.isAsked && (await serve(plan, context)));
+    served.push(plan.isAsked && (await serve(plan, isInitialised, context)));
   }
 
   const url = plans.every(isToBeServed) && !record.isDryRun ? await askUrl(wishes, served.every(Boolean)) : undefined;

@@ -14,6 +14,7 @@ type Operation =
   | "inspect_place"
   | "inspect_user"
   | "inspect_web"
+  | "inspect_live"
   | "make_user"
   | "open_home"
   | "join_group"

@@ -5,7 +5,8 @@ import { type Context, projectOf, rootOptions } from "./context.ts";
 import type { Machine } from "./machine.ts";
 import { environmentOf } from "./wishes.ts";
 
-export async function initialise(machine: Machine, context: Context): Promise<void> {
+/** Gives whether the root is initialised afterwards. */
+export async function initialise(machine: Machine, context: Context): Promise<boolean> {
   const { wishes, view, record } = context;
   const project = projectOf(context);
   if (project && view.project && project !== view.project.binding) {
@@ -16,7 +17,7 @@ export async function initialise(machine: Machine, context: Context): Promise<vo
   if (machine.place.isInitialised) {
     // That changes nothing, unless the first init was cut short.
     if (project && !record.isDryRun) await runInit(machine, undefined, context);
-    return;
+    return true;
   }
   if (!project) return leaveInit("Setup does not know the project, so it did not initialise the root.", context);
   const site = describeSite(machine, context);
@@ -27,6 +28,7 @@ export async function initialise(machine: Machine, context: Context): Promise<vo
   }
   const what = `Initialise the root for ${quote(project)}${site ? `, with ${site}` : ""}.`;
   await record.change(machine.address.name, what, () => runInit(machine, pipeline, context));
+  return true;
 }
 
 function describeSite({ place }: Machine, { wishes: { adopt } }: Context): string | undefined {
@@ -52,9 +54,14 @@ async function runInit(machine: Machine, pipeline: number | undefined, context: 
   throw new OutcomeError(outcome, lines(`${machine.address.name}: init did not take the root.`, message));
 }
 
-function leaveInit(why: string, { wishes, record }: Context): void {
+function leaveInit(why: string, context: Context): false {
+  const { wishes, record } = context;
+  const missing = [
+    ...(projectOf(context) ? [] : ["--project"]),
+    ...(wishes.generation === undefined ? ["--generation"] : []),
+  ];
   const byJob = `In the first pipeline, run ${environmentOf(wishes)}:init before you publish.`;
-  const bySetup =
-    "Run setup again with --project and --generation: a job's key cannot adopt a directory outside the root.";
+  const bySetup = `Run setup again with ${missing.join(" and ")}: a job's key cannot adopt a directory outside the root.`;
   record.leave(lines(why, wishes.adopt ? bySetup : byJob));
+  return false;
 }

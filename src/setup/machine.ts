@@ -36,6 +36,8 @@ export interface Machine extends System {
   binding: Binding;
   /** The lines that a job's known hosts need for this server and its jump host. */
   hostLines: string[];
+  /** "." for the whole release. Undefined unless pawl has published the live one. */
+  liveWebRoot: string | undefined;
   web: Web;
 }
 
@@ -90,6 +92,7 @@ export async function inspectMachine({ address, typedRoot }: Destination, admin:
     ownedRoots: parseRoots(own),
     binding: parseBinding(own),
     hostLines: [await hostKeyLine(address, system.hostKeys), ...(jump ? [await hostKeyLine(jump)] : [])],
+    liveWebRoot: own.live_web_root || undefined,
     web: await inspectWeb(admin, root),
   };
 }

@@ -42,6 +42,12 @@ function requirePlaceForName(address: SiteAddress): void {
   }
 }
 
+/** In one form for each address. */
+export function urlOf({ isHttps, host, port, path }: SiteAddress): string {
+  const origin = new URL(`${isHttps ? "https" : "http"}://${host}:${port}`).origin;
+  return (origin + path).replace(anyPreview, "NAME");
+}
+
 export function hasManyHosts({ host, hasPreviews }: SiteAddress): boolean {
   return hasPreviews && host.includes(anyPreview);
 }

@@ -2,7 +2,7 @@
 import { hash } from "node:crypto";
 import { posix } from "node:path";
 import { invalid } from "../base/outcome.ts";
-import { chunk, earlierReleases, possibleChunk, webFiles } from "../base/serving.ts";
+import { earlierReleases } from "../base/serving.ts";
 import { quote } from "../base/text.ts";
 import type { SiteAddress } from "./address.ts";
 
@@ -20,6 +20,8 @@ export interface Block {
   /** What visitors must give, as a line of an htpasswd file. */
   login?: string | undefined;
   phpSocket?: string | undefined;
+  /** nginx takes a directive only once, so setup puts those that an owner may want to change into the owner's file. */
+  hasOwnersFile?: boolean;
 }
 
 export const forever: string = "max-age=31536000, immutable";
@@ -36,7 +38,7 @@ export const noScripts: string = "^/(wp-content/)?uploads/|^(/[^/]+){30}";
 
 /** Beside HTML, the types that are worth compressing. */
 export const textTypes: readonly string[] = [
-  ...["css", "javascript", "plain", "xml"].map((name: string): string => `text/${name}`),
+  ...["css", "javascript", "markdown", "plain", "xml"].map((name: string): string => `text/${name}`),
   ...["atom+xml", "javascript", "json", "manifest+json", "rss+xml", "wasm", "xml"].map(
     (name: string): string => `application/${name}`,
   ),
@@ -49,15 +51,10 @@ export function servedPath({ address, root, webRoot = "" }: Block, preview: stri
   return posix.join(site, "current", plain(webRoot));
 }
 
-/** For each form of a chunk's name: the directories in ROOT/earlier that may have it. */
-export function earlierPlaces({ address, webRoot = "" }: Block): { pattern: string; directories: string[] }[] {
-  const below = (path: string): string[] =>
-    Array.from({ length: earlierReleases }, (_, index: number): string => posix.join(`/${index + 1}`, webRoot, path));
-  const places = [
-    { pattern: chunk, directories: below("") },
-    { pattern: possibleChunk, directories: below(webFiles.chunks) },
-  ];
-  return address.hasPreviews ? [] : places;
+/** The web roots of the earlier releases, below ROOT/earlier. Previews have none. */
+export function earlierWebRoots({ address, webRoot = "" }: Block): string[] {
+  const length = address.hasPreviews ? 0 : earlierReleases;
+  return Array.from({ length }, (_, index: number): string => posix.join(`/${index + 1}`, webRoot));
 }
 
 /** Both servers read variables even between quotes, so what could start one is refused. */

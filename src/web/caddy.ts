@@ -1,12 +1,20 @@
 // Caddy's block for one root. It answers as nginx's does.
 import { invalid } from "../base/outcome.ts";
-import { blockHeader, changingFile, toolDirectory, unpublished, webFiles } from "../base/serving.ts";
+import {
+  blockHeader,
+  changingFile,
+  chunk,
+  possibleChunk,
+  toolDirectory,
+  unpublished,
+  webFiles,
+} from "../base/serving.ts";
 import { quote } from "../base/text.ts";
 import { certifiedName, hasManyHosts, hasManyPaths, patternOf } from "./address.ts";
 import {
   type Block,
   defaultPhpSocket,
-  earlierPlaces,
+  earlierWebRoots,
   forever,
   type Lines,
   layOut,
@@ -75,6 +83,7 @@ function enterSite(block: Block): Lines {
         root ${word(root)}
         try_files /current/
       }
+      header @unpublished Content-Type text/plain
       respond @unpublished "${unpublished}" 503`,
     ],
   ];
@@ -181,25 +190,29 @@ function serveFile(block: Block): Lines {
 }
 
 function serveChunks(block: Block): Lines {
+  if (block.address.hasPreviews) return false;
   const earlier = word(`${block.root}/earlier`);
-  return earlierPlaces(block).map(
-    ({ pattern, directories }, index: number): Lines => [
-      index === 0 && "# A tab that is open still asks for the scripts, styles and fonts of an earlier release.",
-      `@earlier${index + 1} {
+  const serve = (name: string, pattern: string, below: string): Lines =>
+    `@${name} {
       path_regexp ${pattern}
       file {
         root ${earlier}
-        try_files ${directories.map((path: string): string => word(`${path}{path}`)).join(" ")}
+        try_files ${earlierWebRoots(block)
+          .map((path: string): string => word(`${path}${below}{path}`))
+          .join(" ")}
       }
     }
-    route @earlier${index + 1} {
+    route @${name} {
       root * ${earlier}
       rewrite * {http.matchers.file.relative}
       header @forever Cache-Control "${forever}"
       file_server {
         precompressed gzip
       }
-    }`,
-    ],
-  );
+    }`;
+  return [
+    "# A tab that is open still asks for the scripts, styles and fonts of an earlier release.",
+    serve("chunk", chunk, ""),
+    serve("plain_chunk", possibleChunk, `/${webFiles.chunks}`),
+  ];
 }

@@ -1,5 +1,5 @@
 // nginx's servers for one root: where they listen, and under which name. nginx-files.ts has what they answer.
-import { hasManyHosts, patternOf } from "./address.ts";
+import { hasManyHosts, patternOf, type SiteAddress } from "./address.ts";
 import { type Block, idOf, type Lines, layOut } from "./block.ts";
 import { challengePath, defineVariables, serveFiles } from "./nginx-files.ts";
 
@@ -69,9 +69,14 @@ function listenSecurely(port: number, { version, listensOn }: Nginx): string[] {
   return listensOn(port).map((where: string): string => `listen ${where} ssl${version < 1_025_001 ? " http2" : ""};`);
 }
 
+/** Any other is a regular expression, which loses to another block's wildcard. */
+export function hasExactName(address: SiteAddress): boolean {
+  return !hasManyHosts(address) && address.host.length <= longestName;
+}
+
 function nameServer({ address }: Block): string {
-  if (hasManyHosts(address)) return `server_name "~^${patternOf(address.host, "?<pawl_preview>")}$";`;
-  return `server_name ${address.host.length > longestName ? `"~^${patternOf(address.host)}$"` : address.host};`;
+  const pattern = patternOf(address.host, hasManyHosts(address) ? "?<pawl_preview>" : undefined);
+  return `server_name ${hasExactName(address) ? address.host : `"~^${pattern}$"`};`;
 }
 
 function useCertificate({ certificate }: Block): Lines {

@@ -35,6 +35,21 @@ describe.skipIf(cannotRunImages)("setup --serve beside other sites (needs root)"
       [other, ["none", "none"]],
       ["200 shop", "200 shop"],
     ]);
+    const below = await rig.setup([
+      "--target",
+      at("docs"),
+      "--url",
+      `${url}/docs`,
+      "--stream",
+      "docs",
+      "--serve",
+      "static",
+    ]);
+    expect(below, below.stderr).toMatchObject({ outcome: "refused", blocks: [] });
+    await vps("tee -a /etc/nginx/pawl/*.conf && systemctl restart nginx", {
+      input: /location .*/.exec(below.left[0])[0],
+    });
+    await rig.ship("docs", `${url}/docs`, 1, { "index.html": "docs" });
     const twice = await rig.setup(["--target", at("b"), "--url", url, "--stream", "b", "--serve", "static"]);
     expect(twice.left).toEqual([expect.stringMatching(/zz-pawl-srv-shop.* has this site's name/)]);
   });
@@ -70,7 +85,7 @@ describe.skipIf(cannotRunImages)("setup --serve beside other sites (needs root)"
     expect(taken, taken.stderr).toMatchObject({
       outcome: "refused",
       message: expect.stringMatching(
-        /no block has, by http on port 80 over IPv4: status 200 before, and no answer after.*default_server/s,
+        /no block has, by http at \*:80: status 200 before, and no answer after.*default_server/s,
       ),
     });
     expect([await rig.webState(), await neighbour()]).toEqual([before, [other, other]]);
@@ -156,17 +171,18 @@ describe.skipIf(cannotRunImages)("setup --serve beside other sites (needs root)"
 
       // Each run is killed a moment after it has said its first step.
       const said = [];
-      while (!said.at(-1)?.startsWith("done") && said.length < 40) {
+      while (!/^done/m.test(said.at(-1)) && said.length < 40) {
         const { stdout } = await rig.laptop(
-          `rm -f said; mkfifo said; ${command} 2>said >/dev/null & exec 3<said
-        grep -m 1 -E '^[a-zA-Z. ]+: ' <&3; sleep 0.${(said.length % 4) * 2 + 1}; kill -KILL $! || true`,
+          `${command} 2>said >/dev/null &
+          until grep -qE '^[a-zA-Z. ]+: ' said; do sleep 0.01; done
+          sleep 0.${(said.length % 4) * 2 + 1}; kill -KILL $! || true; wait; cat said; rm said`,
           { env: { GITLAB_TOKEN: TOKEN } },
         );
         said.push(stdout);
         await expectWell(stdout);
       }
       expect(said.join("\n")).toMatch(/Install the packages.*over HTTP .*Get a certificate.*^done/ms);
-      await rig.ship("shop", url, 1, { "index.php": '<?php echo "shop";' });
+      await rig.ship("shop", url, 1, { "index.php": "shop", "copy/index.php": "shop" });
 
       // The script on the server is killed as it runs its Nth program that tests, moves, reloads or removes.
       const trap = `#!/bin/bash
@@ -181,7 +197,7 @@ describe.skipIf(cannotRunImages)("setup --serve beside other sites (needs root)"
       let kills = 0;
       for (let outcome = "failed"; outcome === "failed"; kills++) {
         await vps(`: > /run/count; echo ${kills + 1} > /run/fatal`);
-        ({ outcome } = await rig.setup([...flags.slice(0, -2), "--web-root", `try${kills}`]));
+        ({ outcome } = await rig.setup([...flags.slice(0, -2), "--web-root", "copy"]));
         await expectWell(`kill ${kills}`);
         await vps("echo 0 > /run/fatal");
         await rig.serve("shop", url, "--web-root", ".");

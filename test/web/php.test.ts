@@ -61,6 +61,7 @@ describe.each(servers)("%s", (server) => {
       ...["/shop", "/images", "/images/", "/gone.php", "/made-B7xK2mQ9.js"].map((path) => [path, front]),
       ["/index.php/shop", { body: "front /index.php /shop" }],
       ["/update.php/step2", { body: "update /update.php /step2" }],
+      ["/update.php/a%20b+c", { body: "update /update.php /a b+c" }],
       ["/admin/", { body: "admin /admin/index.php " }],
       ["/admin?a=1", { location: "/admin/?a=1" }],
       ["/docs/", { body: "docs" }],

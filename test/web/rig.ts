@@ -17,14 +17,17 @@ export function blockFor(url, rest) {
 
 /**
  * An ordinary user's site, or preview, behind the block for `url`, which has PORT for its port. `get` asks for a path
- * below that URL, and `publish` puts a tree into the web root.
+ * below that URL, and `publish` puts a tree into the web root. `owners` is the text of the owner's file in nginx.
  */
-export async function serveAt(server, url, { webRoot, ...rest } = {}) {
+export async function serveAt(server, url, { webRoot, owners = "", ...rest } = {}) {
   const isPreview = url.includes("$PAWL_PREVIEW");
   const root = await (isPreview ? makePreviews(makeUserSite) : makeUserSite());
   const site = isPreview ? root.preview("mr-1") : root;
   const web = await startBlock(server, (port) =>
-    builders[server](blockFor(url.replace("PORT", port), { root: root.root, webRoot, ...rest })),
+    builders[server](blockFor(url.replace("PORT", port), { root: root.root, webRoot, ...rest })).replace(
+      /include \/etc\/nginx\/pawl.*/,
+      () => owners,
+    ),
   );
   const base = new URL(url.replace("PORT", web.port).replace("$PAWL_PREVIEW", "mr-1"));
   const prefix = base.pathname.replace(/\/$/, "");

@@ -77,6 +77,7 @@ const table = [
   ["/long.json", typed(/^application\/json/), gzip],
   ["/long.wasm", typed(/^application\/wasm$/), gzip],
   ["/long.webmanifest", typed(/^application\/manifest\+json/), gzip],
+  ["/bare/file.txt", { "content-type": "text/plain; charset=utf-8" }],
   ["/long.png", { "content-length": `${long.length}` }, gzip],
   [
     "/packed.js",
@@ -166,7 +167,11 @@ describe.each(servers)("%s", (server) => {
 
   test("it says that nothing is published, and then follows each switch, whatever a visitor has cached", async () => {
     const { get, publish, site } = await serveAt(server, "http://example.com:PORT");
-    expect(await get("/")).toMatchObject({ status: 503, body: expect.stringContaining("Nothing is published") });
+    expect(await get("/")).toMatchObject({
+      status: 503,
+      body: expect.stringContaining("Nothing is published"),
+      "content-type": "text/plain",
+    });
     await publish(1, { "index.html": "good" });
     await publish(2, { "index.html": "bad!" });
     const { etag, "last-modified": modified } = await get("/");

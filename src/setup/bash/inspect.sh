@@ -64,6 +64,7 @@ inspect_user() {
   local user=$1 root=$2
   fact authorized_keys as_user "$user" read_authorized_keys || exit
   fact binding as_user "$user" read_binding "$root" || exit
+  fact live_web_root as_user "$user" read_live_web_root "$root" || exit
   fact roots as_user "$user" list_own_roots "${root%/*}" || exit
 }
 
@@ -78,6 +79,37 @@ read_authorized_keys() {
 }
 
 read_binding() { [[ ! -f $1/.pawl/binding ]] || head -c 4096 -- "$1/.pawl/binding"; }
+
+# Nothing, unless pawl published the live release.
+read_live_web_root() {
+  local live layout web_root
+  live=$(readlink -- "$1/current") || return 0
+  layout=$1/.pawl/meta/${live##*/}.meta/layout
+  if [[ -f $layout ]] && IFS= read -r -n 4096 web_root <"$layout"; then printf %s "${web_root:-.}"; fi
+}
+
+inspect_live() {
+  local user=$1 root=$2 web_root=$3
+  if [[ ! -L $root/current ]]; then return; fi
+  fact is_live printf yes
+  fact front_pages as_user "$user" list_front_pages "$root/current/$web_root" || exit
+  fact untold_app as_user "$user" find_untold_app "$root/current/$web_root" || exit
+}
+
+list_front_pages() {
+  local name
+  for name in index.html index.htm index.php; do
+    if [[ -f $1/$name ]]; then echo $name; fi
+  done
+}
+
+# One page with a script, and no word of it for the web server: an adopted release or an older pawl's has none.
+find_untold_app() {
+  local pages
+  cd -- "$1" 2>/dev/null || return 0
+  pages=$(find . -name '*.html' 2>/dev/null | head -n 2)
+  if [[ ! -e .pawl-web && $pages == ./index.html ]] && grep -qi '<script[^>]* src' index.html; then echo yes; fi
+}
 
 # Searching the whole disk could take minutes, so this looks where sites are kept.
 list_own_roots() {

@@ -1,7 +1,9 @@
 import { OutcomeError } from "../../base/outcome.ts";
 import { lines } from "../../base/text.ts";
+import { urlOf } from "../../web/address.ts";
 import type { Block } from "../../web/block.ts";
 import { type Nginx, nginxBlock, ownersFileOf } from "../../web/nginx.ts";
+import { uploadLimit } from "../../web/nginx-files.ts";
 import type { Machine } from "../machine.ts";
 import type { SetupRecord } from "../record.ts";
 import type { Web } from "./facts.ts";
@@ -11,16 +13,24 @@ import { asQuoted } from "./obstacles.ts";
 import { ownFileText } from "./own-file.ts";
 import { backupFileOf, blockDirectories, blockFileOf } from "./paths.ts";
 
-const ownersText: string = `# Your own settings for this site, such as add_header or a location. nginx reads them inside its server block.
-# pawl never changes this file. After an edit: nginx -t && nginx -s reload
+const ownersText: string = `# Your own settings for this site. nginx reads them inside its server block, and pawl never changes this file.
+# After an edit: nginx -t && nginx -s reload
+#
+# A location that is to serve the site's own pages and files must end in the try_files of this example:
+#     location /admin/ { allow 192.0.2.7; deny all; try_files $uri @site; }
+
+${uploadLimit}
 `;
+
+/** Setup asks these for the blocks that listen on every address. */
+const everyAddress: Record<string, string> = { "127.0.0.254": "*", "[::1]": "[::]" };
 
 export function blockFileOn({ ownFile, nginx }: Web, root: string): string {
   return ownFile?.path ?? blockFileOf(root, nginx?.include?.directory ?? blockDirectories.at(-1) ?? "");
 }
 
-export function isInstalled(block: Block, fit: Nginx, { ownFile }: Web): boolean {
-  return ownFile?.text === ownFileText(block, nginxBlock(block, fit));
+export function isInstalled(block: Block, fit: Nginx, { ownFile, files }: Web): boolean {
+  return files.has(ownersFileOf(block.root)) && ownFile?.text === ownFileText(block, nginxBlock(block, fit));
 }
 
 /** Throws if nginx does not take the block, or another site's answer changes. The server is then as it was. */
@@ -34,7 +44,9 @@ export async function installBlock(
   const { admin, root, address } = machine;
   const [file, backup] = [blockFileOn(web, root), backupFileOf(root)];
   const text = ownFileText(block, nginxBlock(block, fit));
-  const what = `Serve the site over ${block.certificate ? "HTTPS" : "HTTP"} from ${file}: test it, reload nginx, and ask the other sites before and after.`;
+  const [url, last] = [urlOf(block.address), web.ownFile?.choices?.url];
+  const instead = last === undefined || last === url ? "" : `, in place of ${last},`;
+  const what = `Serve ${url}${instead} over ${block.certificate ? "HTTPS" : "HTTP"} from ${file}: test it, reload nginx, and ask the other sites before and after.`;
   await record.change(address.name, what, async (): Promise<void> => {
     if (!web.files.has(ownersFileOf(root))) await admin.run("install_file", ownersFileOf(root), "644", ownersText);
     const { before = "", after = "" } = web.nginx?.include ?? {};
@@ -48,7 +60,7 @@ export async function installBlock(
     if (rejected !== undefined)
       throw takenBack(machine, "nginx did not take the site's block.", asQuoted(rejected), "Mend the cause.");
     if (changed !== undefined) {
-      const cure = `If another block is its port's default only by coming first, give it default_server, and reload nginx.`;
+      const cure = `If another block is the default there only by coming first, give its listen default_server, and reload nginx.`;
       throw takenBack(machine, "The site's block changed another site's answers.", describeChanges(changed), cure);
     }
   });
@@ -70,7 +82,7 @@ function describeChanges(changed: string): string {
   const rows = Array.from(
     changed.matchAll(/^(\w+) (\S+) (\d+) (\S+) : (.*)\n.*? : (.*)$/gm),
     ([, scheme, address = "", port, name = "", before = "", after = ""]): string =>
-      `  ${name.endsWith(".invalid") ? "A name that no block has" : name}, by ${scheme} on port ${port} over ${address.startsWith("[") ? "IPv6" : "IPv4"}: ${describe(before)} before, and ${describe(after)} after`,
+      `  ${name.endsWith(".invalid") ? "A name that no block has" : name}, by ${scheme} at ${everyAddress[address] ?? address}:${port}: ${describe(before)} before, and ${describe(after)} after`,
   );
   return lines(...rows.slice(0, 10));
 }

@@ -1,7 +1,7 @@
 // Why setup leaves a server's web server as it is.
 import type { Outcome } from "../../base/outcome.ts";
 import { lines, listSome, quote } from "../../base/text.ts";
-import type { Block } from "../../web/block.ts";
+import { type Block, servedPath, word } from "../../web/block.ts";
 import { ownersFileOf } from "../../web/nginx.ts";
 import type { Web } from "./facts.ts";
 import { findNamesake, portsFor } from "./neighbours.ts";
@@ -10,17 +10,38 @@ import { blockDirectories } from "./paths.ts";
 
 export interface Obstacle {
   why: string;
-  /** With `done`, the site is somebody else's to serve, and they get the block. */
   outcome: Outcome;
+  /** The site is somebody else's to serve, and they get the block. */
+  needsBlock?: true;
 }
 
 export function findObstacle(web: Web, block: Block, missing: readonly string[]): Obstacle | undefined {
+  const shared = findSharedHost(web, block);
+  if (shared) return { why: shared, outcome: "refused" };
   const owned = findOwner(web, block) ?? findLack(web, missing);
-  if (owned) return { why: owned, outcome: "done" };
+  if (owned) return { why: owned, outcome: "done", needsBlock: true };
   const { errors } = web.nginx ?? {};
   if (!errors) return undefined;
-  const why = lines("nginx cannot read its settings as they are.", asQuoted(errors), "Mend them, and run setup again.");
+  const why = lines("nginx cannot read its settings as they are.", asQuoted(errors), cureForErrors(errors, web, block));
   return { why, outcome: "refused" };
+}
+
+function cureForErrors(errors: string, { ownFile }: Web, { kind }: Block): string {
+  const certificate = /\/etc\/letsencrypt\/live\/[^/]+\//.exec(errors)?.[0];
+  if (!certificate || !ownFile?.text.includes(certificate)) return "Mend them, and run setup again.";
+  return `Setup's own file names that certificate. Delete ${ownFile.path}, and run setup with --serve ${kind}: it gets a new one.`;
+}
+
+/** A site below a path, whose block would take the whole host from the one that has it. */
+function findSharedHost(web: Web, block: Block): string | undefined {
+  const { address } = block;
+  const namesake = address.path && findNamesake(web, address);
+  if (!namesake) return undefined;
+  const location = `location ^~ ${word(`${address.path}/`)} { alias ${word(`${servedPath(block)}/`)}; }`;
+  return lines(
+    `A block in ${quote(namesake.file)} serves ${address.host} already, and a host can have only one.`,
+    `Give this site a host name of its own${address.hasPreviews ? "." : `, or leave out --serve and add this to that block's settings: ${location}`}`,
+  );
 }
 
 /** A reload would put another person's half-done work live, and putting setup's own file back would not undo that. */
@@ -54,7 +75,7 @@ function findOwner(web: Web, block: Block): string | undefined {
   }
   const namesake = findNamesake(web, block.address);
   if (!namesake) return undefined;
-  return `A block in ${quote(namesake.file)} has this site's name, so setup changed nothing in nginx.\nTo have setup serve the site, take that block out, reload nginx, and run setup again.`;
+  return `A block in ${quote(namesake.file)} has this site's name, so setup changed nothing in nginx.\nTo have setup serve the site, take the name away from that block, reload nginx, and run setup again. Take the whole block out only if it serves no other name.`;
 }
 
 function findLack(web: Web, missing: readonly string[]): string | undefined {

@@ -2,10 +2,16 @@
 import { hash } from "node:crypto";
 import * as z from "zod/mini";
 import { parseJson } from "../../base/json.ts";
+import { urlOf } from "../../web/address.ts";
 import { type Block, kinds } from "../../web/block.ts";
 import { ownersFileOf } from "../../web/nginx.ts";
 
-const choicesSchema = z.object({ kind: z.enum(kinds), webRoot: z.optional(z.string()), hasPassword: z.boolean() });
+const choicesSchema = z.object({
+  url: z.string(),
+  kind: z.enum(kinds),
+  webRoot: z.optional(z.string()),
+  hasPassword: z.boolean(),
+});
 
 export type Choices = z.output<typeof choicesSchema>;
 
@@ -16,8 +22,8 @@ export interface OwnFile {
   isEdited: boolean;
 }
 
-export function ownFileText({ kind, webRoot, login, root }: Block, block: string): string {
-  const choices: Choices = { kind, webRoot, hasPassword: login !== undefined };
+export function ownFileText({ address, kind, webRoot, login, root }: Block, block: string): string {
+  const choices: Choices = { url: urlOf(address), kind, webRoot, hasPassword: login !== undefined };
   return withChecksum(`# pawl setup wrote this file, and brings it up to date unless it has been edited.
 # Your own settings for the site go into ${ownersFileOf(root)}.
 # Made for: ${JSON.stringify(choices)}

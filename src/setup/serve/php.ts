@@ -60,7 +60,7 @@ async function shareGroup(machine: Machine, web: Web, record: SetupRecord): Prom
       `The root has the group ${group}. To let the site write: usermod -aG ${group} ${codeUser}, and restart php-fpm.`,
     );
   }
-  if (place.hasCurrent && web.pools.length === 0) {
+  if (place.hasCurrent && web.pools.length === 0 && present !== codeUser) {
     const shared = shellWord(`${root}/shared`);
     record.leave(
       `The site's code now runs as ${codeUser}. Give it what PHP has written so far: chown -R --from=${web.nginx?.user ?? "www-data"} ${codeUser} ${shared}\nThe group ${group} must also be able to read the secrets there.`,

@@ -1,10 +1,12 @@
 // What a run does about a server's web server. It is decided before anything changes.
 import { invalid } from "../../base/outcome.ts";
+import { urlOf } from "../../web/address.ts";
 import type { Block } from "../../web/block.ts";
 import type { Nginx } from "../../web/nginx.ts";
 import type { Machine } from "../machine.ts";
 import type { Wishes } from "../wishes.ts";
 import { needsCertificate } from "./certificates.ts";
+import { objectToMove } from "./live-site.ts";
 import { fitAmongNeighbours } from "./neighbours.ts";
 import { findObstacle, type Obstacle } from "./obstacles.ts";
 import type { Choices } from "./own-file.ts";
@@ -25,12 +27,17 @@ export interface Plan {
   printed: PrintedBlock | undefined;
 }
 
-/** What is not said now stays as the last run had it. Only --serve without --public brings a password back. */
-export function choicesOf(machines: readonly Machine[], { serve, webRoot, previews, isPublic }: Wishes): Choices {
+/** What is not said now stays as the last run, or else the live release, has it. Only --serve without --public brings a password back. */
+export function choicesOf(
+  machines: readonly Machine[],
+  { address, serve, webRoot, previews, isPublic }: Wishes,
+): Choices {
   const last = machines.map(({ web }) => web.ownFile?.choices).find(Boolean);
+  const served = webRoot ?? (last ? last.webRoot : machines.map(({ liveWebRoot }) => liveWebRoot).find(Boolean));
   return {
+    url: urlOf(address),
     kind: serve ?? last?.kind ?? "static",
-    webRoot: webRoot === "." ? undefined : (webRoot ?? last?.webRoot),
+    webRoot: served === "." ? undefined : served,
     hasPassword: previews && !isPublic && (serve !== undefined || last?.hasPassword !== false),
   };
 }
@@ -51,9 +58,9 @@ export async function planServing(
   const fit = await fitAmongNeighbours(web, address);
   const missing = missingPrograms(web, block, needsCertificate(web, wishes));
   const isAsked = wishes.serve !== undefined || web.ownFile?.choices !== undefined;
-  const obstacle = isAsked ? findObstacle(web, block, missing) : undefined;
+  const obstacle = isAsked ? (findObstacle(web, block, missing) ?? (await objectToMove(machine, wishes))) : undefined;
   const printed = printBlock(machine, block, fit, isAsked);
-  const isPrinted = !isAsked || obstacle?.outcome === "done";
+  const isPrinted = !isAsked || obstacle?.needsBlock === true;
   return { machine, block, fit, missing, isAsked, obstacle, printed: isPrinted ? printed : undefined };
 }
 

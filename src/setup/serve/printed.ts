@@ -1,14 +1,15 @@
 // The block for a web server that setup does not change, and where it goes.
 import { quote } from "../../base/text.ts";
-import { certifiedName, hasManyHosts } from "../../web/address.ts";
+import { certifiedName, hasManyHosts, type SiteAddress } from "../../web/address.ts";
 import { type Block, servedPath } from "../../web/block.ts";
 import { caddyBlock } from "../../web/caddy.ts";
-import { challengeRoot, type Nginx, nginxBlock, passwordFileOf } from "../../web/nginx.ts";
+import { challengeRoot, hasExactName, type Nginx, nginxBlock, passwordFileOf } from "../../web/nginx.ts";
 import type { Machine } from "../machine.ts";
 import { findCertificate, usualDirectoryOf } from "./certificates.ts";
 import type { Web } from "./facts.ts";
 import { blockFileOn } from "./install-block.ts";
 import { findNamesake } from "./neighbours.ts";
+import type { NginxServer } from "./nginx-settings.ts";
 import { findPortHolder } from "./obstacles.ts";
 import { phpSocketOf } from "./paths.ts";
 
@@ -57,6 +58,7 @@ function forNginx(block: Block, fit: Nginx, web: Web): PrintedBlock {
   const certificate = present ?? (isWildcard ? usualDirectoryOf(address) : undefined);
   const namesake = findNamesake(web, address);
   const notes = [
+    namesake && describeNamesake(namesake, address),
     isWildcard && !present && `The block needs a certificate for ${name}, in ${certificate}.`,
     address.isHttps &&
       !certificate &&
@@ -67,7 +69,15 @@ function forNginx(block: Block, fit: Nginx, web: Web): PrintedBlock {
   return {
     server: "nginx",
     text: nginxBlock({ ...block, certificate }, fit),
-    where: namesake ? `in place of the site's block in ${quote(namesake.file)}` : `in ${blockFileOn(web, root)}`,
+    where: `in ${blockFileOn(web, root)}`,
     notes: notes.filter((note): note is string => Boolean(note)),
   };
+}
+
+function describeNamesake({ file, names }: NginxServer, address: SiteAddress): string {
+  const isByPattern = !names.some((name: string): boolean => name.toLowerCase() === address.host);
+  if (isByPattern && hasExactName(address)) {
+    return `A pattern in ${quote(file)} matches this name. The printed block takes only this name from it.`;
+  }
+  return `A block in ${quote(file)} has this name too, and would win. To use the printed one, take the name away there.${address.path && " The printed block answers nothing outside the URL's path."}`;
 }

@@ -7,6 +7,7 @@ import type { SetupRecord } from "../record.ts";
 import { findCertificate, getCertificate, needsCertificate, reloadOnRenewal, whyNotCertify } from "./certificates.ts";
 import { inspectWeb, type Web } from "./facts.ts";
 import { blockFileOn, installBlock, isInstalled } from "./install-block.ts";
+import { objectToLayout } from "./live-site.ts";
 import { fitAmongNeighbours } from "./neighbours.ts";
 import { findUnloaded, type Obstacle } from "./obstacles.ts";
 import { installPackages, missingExtras } from "./packages.ts";
@@ -15,8 +16,13 @@ import { backupFileOf, phpSocketOf } from "./paths.ts";
 import { preparePhp } from "./php.ts";
 import type { Plan } from "./plan.ts";
 
+const unadopted: Obstacle = {
+  why: "The old site is not adopted yet, and the new block would take its place. Setup left the web server as it is.",
+  outcome: "refused",
+};
+
 /** Gives whether the URL should now reach the site. */
-export async function serve(plan: Plan, context: Context): Promise<boolean> {
+export async function serve(plan: Plan, isInitialised: boolean, context: Context): Promise<boolean> {
   const { machine, missing } = plan;
   const { record } = context;
   const leave = ({ why, outcome }: Obstacle): false => {
@@ -24,7 +30,10 @@ export async function serve(plan: Plan, context: Context): Promise<boolean> {
     return false;
   };
   if (plan.obstacle) return leave(plan.obstacle);
+  if (context.wishes.adopt && !isInitialised) return leave(unadopted);
   const block = completeBlock(plan, machine.web);
+  const misfit = await objectToLayout(machine, block, context.wishes, record);
+  if (misfit) return leave(misfit);
   const isUpToDate = isInstalled(block, plan.fit, machine.web) && missingExtras(machine.web).length === 0;
   const mayReload = !isUpToDate || missing.length > 0 || needsCertificate(machine.web, context.wishes);
   const unloaded = mayReload && findUnloaded(machine.web);
@@ -39,7 +48,12 @@ export async function serve(plan: Plan, context: Context): Promise<boolean> {
 }
 
 function completeBlock({ block }: Plan, web: Web): Block {
-  return { ...block, certificate: findCertificate(web, block.address)?.directory, phpSocket: phpSocketOf(block.root) };
+  return {
+    ...block,
+    certificate: findCertificate(web, block.address)?.directory,
+    phpSocket: phpSocketOf(block.root),
+    hasOwnersFile: true,
+  };
 }
 
 /** The server itself was stopped between the change and its proof. */
