@@ -68,6 +68,10 @@ export function certifiedName(address: SiteAddress): string {
 
 /** A regular expression for a host or a path. Given a `group`, it captures the preview's name by that. */
 export function patternOf(text: string, group?: string): string {
-  const escaped = text.replace(/[.*+?^()[\]|]/g, "\\$&");
+  // By its number, a character means nothing to the reader of the settings either.
+  const byNumber = (char: string): string => `\\x${char.charCodeAt(0).toString(16).padStart(2, "0")}`;
+  const escaped = text.replace(/[\p{Cc}"\\${}]|([.*+?^()[\]|])/gu, (char: string, isOperator?: string): string =>
+    isOperator ? `\\${char}` : byNumber(char),
+  );
   return group === undefined ? escaped : escaped.replace(anyPreview, `(${group}[a-z0-9-]+)`);
 }

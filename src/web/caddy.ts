@@ -19,7 +19,6 @@ import {
   type Lines,
   layOut,
   noScripts,
-  plain,
   servedPath,
   textTypes,
   word,
@@ -63,7 +62,7 @@ export function caddyBlock(block: Block): string {
 /** From here on, a request's path is that in the web root. */
 function enterSite(block: Block): Lines {
   const { address, root } = block;
-  const path = patternOf(plain(address.path), hasManyPaths(address) ? "" : undefined);
+  const path = patternOf(address.path, hasManyPaths(address) ? "" : undefined);
   const setRoot = `root * ${word(servedPath(block, "{re.preview.1}"))}`;
   return [
     hasManyHosts(address) && [

@@ -18,7 +18,6 @@ import {
   idOf,
   type Lines,
   noScripts,
-  plain,
   servedPath,
   textTypes,
   uploadMegabytes,
@@ -93,7 +92,7 @@ export function serveFiles(block: Block, version: number): Lines {
 function enterPath(block: Block): Lines {
   const { address } = block;
   const group = hasManyPaths(address) ? "?<pawl_preview>" : undefined;
-  const path = patternOf(plain(address.path), group);
+  const path = patternOf(address.path, group);
   return [
     address.isHttps && `if ($uri ~ "^${patternOf(challengePath)}") { break; }`,
     `if ($uri ~ "^${path}$") { return 301 ${variable("slash", block)}; }`,

@@ -42,12 +42,21 @@ describe.each(servers)("%s", (server) => {
     expect((await ask(await serve(host, { root: site.root }), "/", { host })).body).toBe("page 1");
   });
 
+  test("a URL's path stays text", async () => {
+    const site = await makeSite();
+    await site.publish(1);
+    const path = `/${encodeURIComponent('a$host {$HOME}"\\; (é)+\n}')}`;
+    const web = await startBlock(server, (port) =>
+      builders[server](blockFor(`http://example.com:${port}${path}`, { root: site.root })),
+    );
+    expect((await ask(web, `${path}/`, { host: "example.com" })).body).toBe("page 1");
+  });
+
   test("what a web server would read as a variable is refused", () => {
     for (const text of ["$host", "{host}", '"', "a\nb", "a\\"]) {
       for (const block of [
         blockFor("http://example.com", { root: `/srv/${text}` }),
         blockFor("http://example.com", { root: "/srv/site", webRoot: text, kind: "php" }),
-        blockFor(`http://example.com/${encodeURIComponent(text)}`, { root: "/srv/site" }),
       ]) {
         expect(() => builders[server](block), text).toThrow(/cannot stand/);
       }

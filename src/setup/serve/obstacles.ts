@@ -1,7 +1,7 @@
 // Why setup leaves a server's web server as it is.
 import type { Outcome } from "../../base/outcome.ts";
 import { lines, listSome, quote } from "../../base/text.ts";
-import { type Block, servedPath, word } from "../../web/block.ts";
+import { type Block, plain, servedPath, word } from "../../web/block.ts";
 import { ownersFileOf } from "../../web/nginx.ts";
 import type { Web } from "./facts.ts";
 import { findNamesake, portsFor } from "./neighbours.ts";
@@ -37,7 +37,7 @@ function findSharedHost(web: Web, block: Block): string | undefined {
   const { address } = block;
   const namesake = address.path && findNamesake(web, address);
   if (!namesake) return undefined;
-  const location = `location ^~ ${word(`${address.path}/`)} { alias ${word(`${servedPath(block)}/`)}; }`;
+  const location = `location ^~ ${word(`${plain(address.path)}/`)} { alias ${word(`${servedPath(block)}/`)}; }`;
   return lines(
     `A block in ${quote(namesake.file)} serves ${address.host} already, and a host can have only one.`,
     `Give this site a host name of its own${address.hasPreviews ? "." : `, or leave out --serve and add this to that block's settings: ${location}`}`,
