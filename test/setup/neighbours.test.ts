@@ -169,13 +169,14 @@ describe.skipIf(cannotRunImages)("setup --serve beside other sites (needs root)"
         expect(await neighbour(), when).toEqual([other, other]);
       };
 
-      // Each run is killed a moment after it has said its first step.
+      // Each run takes one step and is killed at the next, in its midst if it is a long one.
       const said = [];
       while (!/^done/m.test(said.at(-1)) && said.length < 40) {
         const { stdout } = await rig.laptop(
-          `${command} 2>said >/dev/null &
-          until grep -qE '^[a-zA-Z. ]+: ' said; do sleep 0.01; done
-          sleep 0.${(said.length % 4) * 2 + 1}; kill -KILL $! || true; wait; cat said; rm said`,
+          `: > said; ${command} 2>said >/dev/null &
+          until (($(grep -cE '^[a-zA-Z. ]+: ' said) >= 2)) || grep -qE '^(done|failed|refused):' said; do sleep 0.005; done
+          if tail -n 1 said | grep -qE 'packages|Serve|Get a cert|pool'; then sleep 0.3; fi
+          kill -KILL $! || true; wait; cat said; rm said`,
           { env: { GITLAB_TOKEN: TOKEN } },
         );
         said.push(stdout);
