@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { tmpdir } from "node:os";
-import { buildVpsImage, podmanCommand } from "../../rig/image.ts";
+import { buildOnBase, podmanCommand } from "../../rig/image.ts";
 import { checkedPublish } from "../root.ts";
 import { startServer } from "../server.ts";
 import { openTool } from "../tools/tools.ts";
@@ -19,7 +19,7 @@ export async function runWithLittleMemory(bench) {
     "--rm",
     ...limits,
     ...volumes,
-    await buildVpsImage(),
+    await buildOnBase("localhost/pawl-bench-server:latest", "test/bench/server.Dockerfile"),
   ]);
   const { direct } = links;
   try {
