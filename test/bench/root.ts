@@ -35,7 +35,7 @@ export async function checkedPublish({ root, sites = [root] }, build, publish) {
   for (const [index, site] of sites.entries()) {
     assert.notEqual(liveRelease(site), previous[index], `${site} did not switch`);
     assert.ok(countReleases(site) <= KEEP_RELEASES, `${site} kept too many releases`);
-    const markers = ["--exclude=REVISION", "--exclude=pawl-*.txt"];
+    const markers = ["--exclude=REVISION", "--exclude=pawl-*.txt", "--exclude=.pawl-web"];
     const live = join(site, "releases", liveRelease(site));
     await execa("diff", ["--recursive", "--brief", "--no-dereference", ...markers, build.dir, live]);
   }
