@@ -24,9 +24,14 @@ export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
+/** Of texts that each stand under a condition, those that are there. */
+export function present(parts: readonly (string | false | undefined)[]): string[] {
+  return parts.filter((part): part is string => Boolean(part));
+}
+
 /** Joins the lines that are there. */
 export function lines(...parts: (string | false | undefined)[]): string {
-  return parts.filter(Boolean).join("\n");
+  return present(parts).join("\n");
 }
 
 export function table(rows: readonly (readonly string[])[]): string {

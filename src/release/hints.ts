@@ -6,7 +6,6 @@ import { pickOutsideFiles } from "./hints/outside.ts";
 import { pickLacking, pickNoFallback, pickRelativeScript } from "./hints/page.ts";
 import { hasRuleForAnyPath, pickHeader, pickRedirect, pickUnusedRule } from "./hints/rules.ts";
 import { type LayoutOptions, webRootOf } from "./layout.ts";
-import { findSinglePage } from "./single-page.ts";
 import type { Tree } from "./walk.ts";
 
 const few = z.maxLength(10);
@@ -35,9 +34,8 @@ export type RedirectHint = z.output<typeof redirect>;
 export type HeaderHint = z.output<typeof header>;
 
 /** What the check should try on this build, as JSON. The server keeps it with the release. */
-export async function hintsOf(build: Tree, options: LayoutOptions): Promise<string> {
+export async function hintsOf(build: Tree, options: LayoutOptions, singlePage: string | undefined): Promise<string> {
   const webRoot = webRootOf(options) ?? ".";
-  const singlePage = await findSinglePage(build, webRoot);
   const redirect = pickRedirect(build, webRoot);
   return JSON.stringify({
     singlePage: hasRuleForAnyPath(build, webRoot) ? undefined : singlePage,

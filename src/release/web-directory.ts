@@ -3,15 +3,14 @@ import { webDirectory, webFiles } from "../base/serving.ts";
 import { isWithin, type LayoutOptions, webRootOf } from "./layout.ts";
 import { parentsOf } from "./lookup.ts";
 import { findPlainChunks } from "./plain-chunks.ts";
-import { findSinglePage } from "./single-page.ts";
 import type { Link, Tree } from "./walk.ts";
 import { findWaysToWritten, type Shortcut } from "./written.ts";
 
 /** The build together with .pawl-web/, if there is anything to say there. The server keeps that out of the digest. */
-export async function withWebDirectory(build: Tree, options: LayoutOptions): Promise<Tree> {
+export function withWebDirectory(build: Tree, options: LayoutOptions, singlePage: string | undefined): Tree {
   const webRoot = webRootOf(options) ?? ".";
   const links = [
-    ...(await singlePageLinks(build, webRoot)),
+    ...singlePageLinks(singlePage, webRoot),
     ...chunkLinks(build, webRoot),
     ...writtenLinks(build, webRoot, options),
   ];
@@ -21,8 +20,7 @@ export async function withWebDirectory(build: Tree, options: LayoutOptions): Pro
   return { ...build, directories: build.directories.concat(directories), links: build.links.concat(links) };
 }
 
-async function singlePageLinks(build: Tree, webRoot: string): Promise<Link[]> {
-  const page = await findSinglePage(build, webRoot);
+function singlePageLinks(page: string | undefined, webRoot: string): Link[] {
   return page ? [linkTo(posix.join(webRoot, page), posix.join(webRoot, webFiles.singlePage))] : [];
 }
 

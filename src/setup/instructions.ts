@@ -1,6 +1,6 @@
 // What setup prints for the user to paste.
 import { workflowRules } from "../base/previews.ts";
-import { quote } from "../base/text.ts";
+import { present, quote } from "../base/text.ts";
 import { loginOf } from "./address.ts";
 import type { Machine } from "./machine.ts";
 import { environmentOf, scopeOf, type Wishes } from "./wishes.ts";
@@ -17,7 +17,7 @@ export function rootNotes({ webGroup, root, user, place }: Machine, wishes: Wish
     open &&
       `Users other than root and ${user} can change ${quote(open.path)}, and so replace ${quote(root)}. Give it to root.`,
   ];
-  return notes.filter((note): note is string => Boolean(note));
+  return present(notes);
 }
 
 export function includeFor(machines: readonly Machine[], group: string | undefined, wishes: Wishes): string {

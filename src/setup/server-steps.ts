@@ -25,7 +25,7 @@ export async function makeUserAndRoot(machine: Machine, record: SetupRecord): Pr
 }
 
 export async function joinWebGroup(machine: Machine, { previews }: Wishes, record: SetupRecord): Promise<void> {
-  const { admin, user, account, root, place, webGroup: group } = machine;
+  const { admin, user, account, place, webGroup: group } = machine;
   if (previews || !group) return;
   const change = record.change.bind(record, machine.address.name);
   if (!account?.groups.includes(group)) {
@@ -33,11 +33,17 @@ export async function joinWebGroup(machine: Machine, { previews }: Wishes, recor
   }
   // Any group but the user's own was somebody's choice.
   const hasOwnGroup = place.root?.owner !== user || place.root.group === user;
-  if (hasOwnGroup && user !== group) {
-    await change(`Give ${quote(root)} the group ${group}, which may not write to it.`, () =>
-      admin.run("give_root_to_group", user, root, group),
-    );
-  }
+  if (hasOwnGroup && user !== group) await giveRootToGroup(machine, group, record);
+}
+
+export function giveRootToGroup(
+  { admin, address, user, root }: Machine,
+  group: string,
+  record: SetupRecord,
+): Promise<void> {
+  return record.change(address.name, `Give ${quote(root)} the group ${group}, which may not write to it.`, () =>
+    admin.run("give_root_to_group", user, root, group),
+  );
 }
 
 export async function installScriptAndKey(

@@ -2,7 +2,9 @@ import type { Reply } from "../protocol/reply.ts";
 import type { Twinned } from "../protocol/request.ts";
 import type { Server } from "../protocol/server.ts";
 import { hintsOf } from "../release/hints.ts";
+import { webRootOf } from "../release/layout.ts";
 import type { Build } from "../release/scan.ts";
+import { findSinglePage } from "../release/single-page.ts";
 import { withWebDirectory } from "../release/web-directory.ts";
 import type { Transfer } from "../report/transfer.ts";
 import { Signatures } from "../transfer/signatures.ts";
@@ -20,8 +22,9 @@ export class Courier<Of extends Uploading> {
 
   static async of<Of extends Uploading>(shipment: Shipment<Of>, build: Build, servers: number): Promise<Courier<Of>> {
     const { content } = shipment.candidate;
-    const tree = { ...build, ...(await withWebDirectory(build, content)) };
-    return new Courier(shipment, tree, servers, await hintsOf(build, content));
+    const singlePage = await findSinglePage(build, webRootOf(content));
+    const tree = { ...build, ...withWebDirectory(build, content, singlePage) };
+    return new Courier(shipment, tree, servers, await hintsOf(build, content, singlePage));
   }
 
   private constructor(

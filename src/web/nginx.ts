@@ -32,7 +32,7 @@ export function passwordFileOf(root: string): string {
 }
 
 /** The ports of the site's own server, and of the one that sends HTTP there. */
-export function portsOf({ address, certificate }: Block): { plain?: number; secure?: number } {
+function portsOf({ address, certificate }: Block): { plain?: number; secure?: number } {
   if (!address.isHttps) return { plain: address.port };
   return { plain: 80, secure: certificate ? address.port : undefined };
 }

@@ -1,13 +1,16 @@
 import { expect, test } from "vitest";
 import { hintsOf, parseHints } from "../../src/release/hints.ts";
+import { webRootOf } from "../../src/release/layout.ts";
 import { scanBuild } from "../../src/release/scan.ts";
+import { findSinglePage } from "../../src/release/single-page.ts";
 import { scratch } from "../rig/pawl.ts";
 import { writeTree } from "../rig/tree.ts";
 import { check, marker, serveApp, sha256 } from "./visit.ts";
 
 async function textFor(tree, options) {
   const content = { exclude: [], allow: [], shared: [], ...options };
-  return hintsOf(await scanBuild(writeTree(scratch(), tree), content), content);
+  const build = await scanBuild(writeTree(scratch(), tree), content);
+  return hintsOf(build, content, await findSinglePage(build, webRootOf(content)));
 }
 const hintsFor = async (tree, options) => parseHints(await textFor(tree, options));
 const pages = { "index.html": "1", "about.html": "1", "blog/index.html": "1", "assets/a.css": "1" };

@@ -7,7 +7,7 @@ import { uploadLimit } from "../../web/nginx-files.ts";
 import type { Machine } from "../machine.ts";
 import type { SetupRecord } from "../record.ts";
 import type { Web } from "./facts.ts";
-import { questionsFor } from "./neighbours.ts";
+import { loopbackFor, questionsFor } from "./neighbours.ts";
 import { readNginxSettings } from "./nginx-settings.ts";
 import { asQuoted } from "./obstacles.ts";
 import { ownFileText } from "./own-file.ts";
@@ -21,9 +21,6 @@ const ownersText: string = `# Your own settings for this site. nginx reads them 
 
 ${uploadLimit}
 `;
-
-/** Setup asks these for the blocks that listen on every address. */
-const everyAddress: Record<string, string> = { "127.0.0.254": "*", "[::1]": "[::]" };
 
 export function blockFileOn({ ownFile, nginx }: Web, root: string): string {
   return ownFile?.path ?? blockFileOf(root, nginx?.include?.directory ?? blockDirectories.at(-1) ?? "");
@@ -82,7 +79,11 @@ function describeChanges(changed: string): string {
   const rows = Array.from(
     changed.matchAll(/^(\w+) (\S+) (\d+) (\S+) : (.*)\n.*? : (.*)$/gm),
     ([, scheme, address = "", port, name = "", before = "", after = ""]): string =>
-      `  ${name.endsWith(".invalid") ? "A name that no block has" : name}, by ${scheme} at ${everyAddress[address] ?? address}:${port}: ${describe(before)} before, and ${describe(after)} after`,
+      `  ${name.endsWith(".invalid") ? "A name that no block has" : name}, by ${scheme} at ${listenedOn(address)}:${port}: ${describe(before)} before, and ${describe(after)} after`,
   );
   return lines(...rows.slice(0, 10));
+}
+
+function listenedOn(asked: string): string {
+  return Object.keys(loopbackFor).find((wildcard: string): boolean => loopbackFor[wildcard] === asked) ?? asked;
 }

@@ -16,15 +16,12 @@ export async function objectToMove(machine: Machine, { address, serve }: Wishes)
   const url = urlOf(address);
   const isLive = machine.place.hasCurrent || address.hasPreviews;
   if (last === undefined || !isLive || url === last || url === last.replace(/^http:/, "https:")) return undefined;
-  const refuse = (cure: string): Obstacle => ({
-    why: lines(`The site is served at ${last}, which would end, and --url is ${url}. Setup left nginx as it is.`, cure),
-    outcome: "refused",
-  });
-  if (!serve) return refuse("Correct --url or, to move the site, give --serve too.");
+  const what = `The site is served at ${last}, which would end, and --url is ${url}.`;
+  if (!serve) return refuse(what, "Correct --url or, to move the site, give --serve too.");
   const lastHost = URL.parse(last.replace("NAME", anyPreview))?.hostname ?? "";
   const [next, ...known] = await Promise.all([address.host, lastHost, machine.address.name].map(addressesOf));
   if (address.host === lastHost || next?.some((own: string): boolean => known.flat().includes(own))) return undefined;
-  return refuse("That host does not lead to this server. Correct --url, or point its DNS records here first.");
+  return refuse(what, "That host does not lead to this server. Correct --url, or point its DNS records here first.");
 }
 
 async function addressesOf(host: string): Promise<string[]> {
@@ -43,10 +40,6 @@ export async function objectToLayout(
   const { kind, webRoot = ".", address } = block;
   const last = web.ownFile?.choices;
   if (address.hasPreviews || (last?.kind === kind && last.webRoot === block.webRoot)) return undefined;
-  const refuse = (what: string, cure: string): Obstacle => ({
-    why: lines(`${what} Setup left nginx as it is.`, cure),
-    outcome: "refused",
-  });
   if (liveWebRoot !== undefined && !isWithin(webRoot, liveWebRoot)) {
     return refuse(
       `The live release has the web root ${quote(liveWebRoot)}, so serving ${quote(webRoot)} would make its other files public.`,
@@ -67,4 +60,8 @@ export async function objectToLayout(
     record.leave("If the live site is a single-page app, its routes are 404 until this pawl has published it once.");
   }
   return undefined;
+}
+
+function refuse(what: string, cure: string): Obstacle {
+  return { why: lines(`${what} Setup left nginx as it is.`, cure), outcome: "refused" };
 }

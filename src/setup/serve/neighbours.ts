@@ -8,6 +8,9 @@ import type { Listener, NginxServer } from "./nginx-settings.ts";
 const plainName: RegExp = /^\w[\w.-]*$/;
 const unknownName: string = "pawl-setup.invalid";
 
+/** Where setup asks the blocks that listen on every address. One block may have 127.0.0.1 to itself, so it is not that. */
+export const loopbackFor: Record<string, string> = { "*": "127.0.0.254", "[::]": "[::1]" };
+
 export function neighboursOf({ nginx, ownFile }: Web): NginxServer[] {
   return nginx?.servers.filter(({ file }: NginxServer): boolean => file !== ownFile?.path) ?? [];
 }
@@ -97,21 +100,20 @@ async function mayHaveIpv6Visitors(servers: readonly NginxServer[]): Promise<str
 
 /** What to ask before and after a change: each name, where its block listens and where the new one will. */
 export function questionsFor(web: Web, own: readonly Listener[]): string[] {
-  const questions = neighboursOf(web).flatMap(({ names, listeners }: NginxServer): string[] => {
+  const neighbours = neighboursOf(web);
+  const secure = neighbours.flatMap(({ listeners }) => listeners).filter(({ isSecure }): boolean => isSecure);
+  const questions = neighbours.flatMap(({ names, listeners }: NginxServer): string[] => {
     const hosts = names.map((name: string): string => name.replace(/^\./, "").replace("*", "pawl-setup"));
+    const places = [...listeners, ...own].map((listener: Listener): string => placeOf(listener, secure));
     return [...hosts.filter((host): boolean => plainName.test(host)), unknownName].flatMap((host: string): string[] =>
-      [...listeners, ...own].map((listener: Listener): string => `${placeOf(listener, web)} ${host}`),
+      places.map((place: string): string => `${place} ${host}`),
     );
   });
   return [...new Set(questions)];
 }
 
-function placeOf({ address, port, isSecure }: Listener, web: Web): string {
-  const listeners = neighboursOf(web).flatMap((server: NginxServer): Listener[] => server.listeners);
+function placeOf({ address, port, isSecure }: Listener, secure: readonly Listener[]): string {
   // One block's ssl holds for all on that port.
-  const isTls =
-    isSecure || listeners.some((other) => other.isSecure && other.port === port && other.address === address);
-  // A block may have 127.0.0.1 to itself, and then only the rest of loopback reaches those on the wildcard.
-  const loopback = { "*": "127.0.0.254", "[::]": "[::1]" }[address] ?? address;
-  return `${isTls ? "https" : "http"} ${loopback} ${port}`;
+  const isTls = isSecure || secure.some((other): boolean => other.port === port && other.address === address);
+  return `${isTls ? "https" : "http"} ${loopbackFor[address] ?? address} ${port}`;
 }

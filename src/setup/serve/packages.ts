@@ -1,3 +1,4 @@
+import { present } from "../../base/text.ts";
 import type { Block } from "../../web/block.ts";
 import type { Machine } from "../machine.ts";
 import type { SetupRecord } from "../record.ts";
@@ -17,14 +18,14 @@ export function canInstall({ system }: Web): boolean {
 export function missingPrograms(web: Web, { kind, address }: Block, needsCertbot: boolean): string[] {
   const lacks = (program: string): boolean => !web.programs.includes(program);
   const hasTls = neighboursOf(web).some(({ listeners }) => listeners.some(({ isSecure }): boolean => isSecure));
-  return [
+  return present([
     lacks("nginx") && "nginx",
     needsCertbot && lacks("certbot") && "certbot",
     // The other sites are asked with it.
     (hasTls || (address.isHttps && neighboursOf(web).length > 0)) && lacks("openssl") && "openssl",
     kind === "php" && web.phpVersions.length === 0 && "php-fpm",
     kind === "php" && lacks("setfacl") && "acl",
-  ].filter((name): name is string => name !== false);
+  ]);
 }
 
 /** Gives what the server has afterwards. */

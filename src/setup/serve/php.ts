@@ -3,6 +3,7 @@ import { quote, shellWord } from "../../base/text.ts";
 import { uploadMegabytes } from "../../web/block.ts";
 import type { Machine } from "../machine.ts";
 import type { SetupRecord } from "../record.ts";
+import { giveRootToGroup } from "../server-steps.ts";
 import type { Web } from "./facts.ts";
 import { codeUserOf, phpSocketOf } from "./paths.ts";
 
@@ -48,11 +49,7 @@ async function shareGroup(machine: Machine, web: Web, record: SetupRecord): Prom
     if (!account?.groups.includes(group)) {
       await change(`Add ${user} to the group ${group}.`, () => admin.run("join_group", user, group));
     }
-    if (present !== group) {
-      await change(`Give ${quote(root)} the group ${group}, which may not write to it.`, () =>
-        admin.run("give_root_to_group", user, root, group),
-      );
-    }
+    if (present !== group) await giveRootToGroup(machine, group, record);
   } else if (group === webGroup && !web.codeGroups?.includes(group)) {
     await change(`Add ${codeUser} to the root's group, ${group}.`, () => admin.run("join_group", codeUser, group));
   } else if (!web.codeGroups?.includes(group)) {

@@ -1,5 +1,5 @@
 // The block for a web server that setup does not change, and where it goes.
-import { quote } from "../../base/text.ts";
+import { present, quote } from "../../base/text.ts";
 import { certifiedName, hasManyHosts, type SiteAddress } from "../../web/address.ts";
 import { type Block, servedPath } from "../../web/block.ts";
 import { caddyBlock } from "../../web/caddy.ts";
@@ -39,7 +39,7 @@ export function printBlock({ web, programs }: Machine, given: Block, fit: Nginx,
     block.kind === "php" && web.phpVersions.length === 0 && "The block needs php-fpm.",
     ...printed.notes,
   ];
-  return { ...printed, notes: notes.filter((note): note is string => Boolean(note)) };
+  return { ...printed, notes: present(notes) };
 }
 
 function forCaddy(block: Block): PrintedBlock {
@@ -53,13 +53,13 @@ function forCaddy(block: Block): PrintedBlock {
 function forNginx(block: Block, fit: Nginx, web: Web): PrintedBlock {
   const { address, root, login } = block;
   const name = certifiedName(address);
-  const present = findCertificate(web, address)?.directory;
+  const existing = findCertificate(web, address)?.directory;
   const isWildcard = address.isHttps && hasManyHosts(address);
-  const certificate = present ?? (isWildcard ? usualDirectoryOf(address) : undefined);
+  const certificate = existing ?? (isWildcard ? usualDirectoryOf(address) : undefined);
   const namesake = findNamesake(web, address);
   const notes = [
     namesake && describeNamesake(namesake, address),
-    isWildcard && !present && `The block needs a certificate for ${name}, in ${certificate}.`,
+    isWildcard && !existing && `The block needs a certificate for ${name}, in ${certificate}.`,
     address.isHttps &&
       !certificate &&
       `The block is for HTTP until certbot has a certificate. Keep any TLS settings that the site has, or get one and run setup again:\nmkdir -p ${challengeRoot} && certbot certonly --webroot -w ${challengeRoot} -d ${name} --deploy-hook 'nginx -s reload'`,
@@ -70,7 +70,7 @@ function forNginx(block: Block, fit: Nginx, web: Web): PrintedBlock {
     server: "nginx",
     text: nginxBlock({ ...block, certificate }, fit),
     where: `in ${blockFileOn(web, root)}`,
-    notes: notes.filter((note): note is string => Boolean(note)),
+    notes: present(notes),
   };
 }
 

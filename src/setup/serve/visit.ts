@@ -4,7 +4,7 @@ import { errorText, lines } from "../../base/text.ts";
 import { blockWords } from "../../check/block.ts";
 import { type Answer, HttpClient } from "../../check/http.ts";
 import type { Site } from "../../check/site.ts";
-import type { Finding } from "../../report/doctor.ts";
+import { type Finding, ok, warning } from "../../report/doctor.ts";
 import { anyPreview, certifiedName } from "../../web/address.ts";
 import type { Wishes } from "../wishes.ts";
 
@@ -30,16 +30,11 @@ export function describeMiss(
 
 /** Whether a visitor reaches a block of pawl's at the URL. */
 export async function askUrl({ site, url, address }: Wishes, isReady: boolean): Promise<Finding> {
-  if (!isReady)
-    return { subject: "url", status: "warning", text: `${url} was not asked, since a step is left for you.` };
+  if (!isReady) return warning("url", `${url} was not asked, since a step is left for you.`);
   const answer = await visit(site, site.page);
   if (answer instanceof Error || blockWords(answer).length === 0) {
     const miss = describeMiss(answer, site.base, certifiedName(address)).replaceAll(anyPreview, "NAME");
-    return { subject: "url", status: "warning", text: lines(`${url} does not reach the site's block yet.`, miss) };
+    return warning("url", lines(`${url} does not reach the site's block yet.`, miss));
   }
-  return {
-    subject: "url",
-    status: "ok",
-    text: `${url} reaches the block, which answers with status ${answer.status}.`,
-  };
+  return ok("url", `${url} reaches the block, which answers with status ${answer.status}.`);
 }
