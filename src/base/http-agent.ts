@@ -1,5 +1,9 @@
 import { rootCertificates } from "node:tls";
+import { setFlagsFromString } from "node:v8";
 import { type buildConnector, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
+
+// undici's parser is WebAssembly. V8 would optimise it in the background, and Node cannot exit until that has ended.
+setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
 
 /** Follows HTTP_PROXY, HTTPS_PROXY and NO_PROXY. `connect` opens the connections that pass through no proxy. */
 export function createAgent(ca: string | undefined, connect?: buildConnector.connector): Dispatcher {
