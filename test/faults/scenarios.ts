@@ -7,6 +7,7 @@ import { snapshot } from "../rig/snapshot-root.ts";
 import { interrupt, relink } from "../rig/trap.ts";
 import { readTree, writeTree } from "../rig/tree.ts";
 import { previewScenarios } from "./preview-scenarios.ts";
+import { upgradeScenarios } from "./upgrade-scenarios.ts";
 
 const build = (id) => ({ "index.html": `page ${id}`, "css/site.css": "the same in every release" });
 const init = ["init", "--project", "test"];
@@ -120,6 +121,7 @@ export const scenarios = {
     },
   },
   ...previewScenarios,
+  ...upgradeScenarios,
 };
 
 /** A site at the start of the scenario, what the command sends, and the checks for after each fault. */

@@ -11,7 +11,8 @@ import { writeTree } from "./tree.ts";
 /** The web server's user, and its group, which the deploy user is in too. */
 export const webUid = 54322;
 
-const become = {
+/** The start of a command line that runs the rest as each user. */
+export const become = {
   deploy: ["setpriv", `--reuid=${deployUid}`, `--regid=${deployUid}`, `--groups=${webUid}`],
   web: ["setpriv", `--reuid=${webUid}`, `--regid=${webUid}`, "--clear-groups"],
   root: [],

@@ -1,34 +1,23 @@
-import { readFileSync, rmSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { rmSync, statSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
-import { buildOf, commitOf, jobOf, layout } from "../fixtures/1.0.0/site.ts";
-import { expectOutcome, filesBelow, makeLiveSite, warningsOf } from "../rig/live.ts";
+import { buildOf, commitOf, jobOf, layout } from "../fixtures/site.ts";
+import { fixturePath, versions } from "../fixtures/stored.ts";
+import { expectOutcome, filesBelow, warningsOf } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
-import { pawl } from "../rig/pawl.ts";
 import { serve } from "../rig/served.ts";
 import { snapshot } from "../rig/snapshot.ts";
+import { openOldRoot } from "./old-root.ts";
 
 beforeEach(({ skip }) => needRoot({ skip }));
 
-const fixture = join(import.meta.dirname, "../fixtures/1.0.0");
-
-/** The root that 1.0.0 wrote; make.ts there tells its story. */
-async function openOldRoot(options) {
-  const site = await makeLiveSite({ frozen: readFileSync(join(fixture, "root.jsonl"), "utf8"), keep: 10, ...options });
-  const job = (variables, ...args) => pawl(args, { env: { ...site.env, ...variables } });
-  const publish = (id, commit, ...flags) =>
-    job(jobOf(id, commit), "publish", site.build(buildOf(id)), ...layout, ...flags);
-  return { ...site, job, publish, nameOf: (id) => site.as.deploy(`cd releases; echo ${id}-*`) };
-}
-
-test("status, history, verify and doctor see all of it, and write nothing", async () => {
-  const site = await openOldRoot();
+test("status, history, verify and doctor see all of the root of 1.0.0, and write nothing", async () => {
+  const site = await openOldRoot("1.0.0");
   const before = await snapshot(site.root);
   const status = await expectOutcome("done", site.run("status"));
   expect(status).toMatchObject({ state: "settled", generation: 105, frozen: false, project: "gitlab.example.com/42" });
   expect(status.rollback_target).toMatch(/^102-/);
   const roles = {
-    106: "staged",
+    110: "staged",
     105: "live",
     104: "rolled-back",
     103: "rolled-back",
@@ -36,7 +25,7 @@ test("status, history, verify and doctor see all of it, and write nothing", asyn
     101: "previous",
   };
   expect(status.releases).toMatchObject(
-    [106, 105, 104, 103, 102, 101].map((id) => ({ pipeline_id: id, role: roles[id], commit: commitOf(id) })),
+    [110, 105, 104, 103, 102, 101].map((id) => ({ pipeline_id: id, role: roles[id], commit: commitOf(id) })),
   );
   expect((await site.run("history")).entries).toEqual(site.journal());
   await serve(site, "public");
@@ -46,27 +35,27 @@ test("status, history, verify and doctor see all of it, and write nothing", asyn
 });
 
 test("its order holds, and its journal only grows", async () => {
-  const site = await openOldRoot();
+  const site = await openOldRoot("1.0.0");
   const journal = site.journal();
   await expectOutcome("stale-rejected", site.publish(104));
   await expectOutcome("already-live", site.publish(105));
-  const next = await expectOutcome("accepted", site.publish(108));
+  const next = await expectOutcome("accepted", site.publish(112));
   expect(next.transfer.files_changed).toBe(2);
   expect(warningsOf(next)).toBe("");
   expect(site.journal().slice(0, journal.length)).toEqual(journal);
 });
 
 test("its staged release can be clicked", async () => {
-  const site = await openOldRoot();
+  const site = await openOldRoot("1.0.0");
   const nginx = await serve(site, "public");
-  expect(await site.job(jobOf(106), "publish", ...layout)).toMatchObject({ outcome: "accepted", check: "live" });
+  expect(await site.job(jobOf(110), "publish", ...layout)).toMatchObject({ outcome: "accepted", check: "live" });
   const pages = ["/", "/assets/app-105.js", "/uploads/photo.txt"].map(nginx.get);
-  expect(await Promise.all(pages)).toEqual(["page 106", "script 105", "a visitor's photo"]);
+  expect(await Promise.all(pages)).toEqual(["page 110", "script 105", "a visitor's photo"]);
   await expectOutcome("done", site.run("verify"));
 });
 
 test("each of its earlier releases can be rolled back to", async () => {
-  const site = await openOldRoot();
+  const site = await openOldRoot("1.0.0");
   const nginx = await serve(site, "public");
   for (const [from, to, ...flags] of [
     [105, 102],
@@ -85,27 +74,31 @@ test("each of its earlier releases can be rolled back to", async () => {
 });
 
 test("a passport that it packed publishes its own build, and no other", async () => {
-  const site = await openOldRoot();
+  const site = await openOldRoot("1.0.0");
   const publish = (tree) =>
-    site.run("publish", site.build(tree), "--passport", join(fixture, "passport-107.txt"), ...layout);
-  await expectOutcome("invalid", publish(buildOf(108)));
-  await expectOutcome("accepted", publish(buildOf(107)));
+    site.run("publish", site.build(tree), "--passport", fixturePath("1.0.0", "passport-111.txt"), ...layout);
+  await expectOutcome("invalid", publish(buildOf(112)));
+  await expectOutcome("accepted", publish(buildOf(111)));
   expect((await site.run("status")).releases[0]).toMatchObject({
-    pipeline_id: 107,
+    pipeline_id: 111,
     role: "live",
-    commit: commitOf(107),
+    commit: commitOf(111),
   });
 });
 
 test("strays in its releases block no rollback and are rescued, and the rest is deleted", async () => {
-  const site = await openOldRoot();
-  const [first, second] = [await site.nameOf(101), await site.nameOf(102)];
+  const site = await openOldRoot("1.0.0");
+  const [first, second] = [site.nameOf(101), site.nameOf(102)];
   await site.openToWeb("releases/*/logs");
   await site.as.web(`printf one >releases/${first}/logs/error_log; printf two >releases/${second}/logs/error_log`);
   await expectOutcome("rolled-back", site.rollback(105));
-  for (const id of [107, 108]) await expectOutcome("accepted", site.publish(id, undefined, "--keep-releases", 1));
-  expect([site.kept(), site.remnants()]).toEqual([[107, 108], []]);
-  expect(site.rescued()).toEqual({ [`${first}/logs/error_log`]: "one", [`${second}/logs/error_log`]: "two" });
+  for (const id of [111, 112]) await expectOutcome("accepted", site.publish(id, undefined, "--keep-releases", 1));
+  expect([site.kept(), site.remnants()]).toEqual([[111, 112], []]);
+  expect(site.rescued()).toEqual({
+    [`${first}/logs/stray.log`]: "a stray",
+    [`${first}/logs/error_log`]: "one",
+    [`${second}/logs/error_log`]: "two",
+  });
   expect(filesBelow(site.path("shared"))).toEqual({
     ".env": "APP_KEY=example",
     "public/uploads/photo.txt": "a visitor's photo",
@@ -113,27 +106,33 @@ test("strays in its releases block no rollback and are rescued, and the rest is 
 });
 
 test("a hook cannot reach the live release through the inodes that 1.0.0 shared", async () => {
-  const site = await openOldRoot();
+  const site = await openOldRoot("1.0.0");
   expect(statSync(site.path("current/conf/app.ini")).nlink).toBe(6);
   site.hook("before-switch", 'echo changed >"$PAWL_RELEASE_DIR/conf/app.ini"; exit 1');
-  await expectOutcome("refused", site.job(jobOf(106), "publish"));
+  await expectOutcome("refused", site.job(jobOf(110), "publish"));
   await expectOutcome("refused", site.rollback(105));
   expect(site.page("conf/app.ini")).toBe("debug = off");
 });
 
-test("a commit that a person rolled back stays out, even once its release is gone", async () => {
-  const site = await openOldRoot({ keep: 1 });
-  await expectOutcome("refused", site.publish(107, commitOf(103)));
-  await expectOutcome("accepted", site.publish(108));
-  expect(site.kept()).not.toContain(103);
-  await expectOutcome("refused", site.publish(109, commitOf(103)));
-});
+test.for(versions)(
+  "a commit that a person rolled back under %s stays out, even once its release is gone",
+  async (version) => {
+    const site = await openOldRoot(version, "settled", { keep: 1 });
+    await site.unfreeze();
+    await expectOutcome("refused", site.publish(111, commitOf(103)));
+    await expectOutcome("accepted", site.publish(112));
+    expect(site.kept()).not.toContain(103);
+    await expectOutcome("refused", site.publish(113, commitOf(103)));
+  },
+);
 
-test("if its journal is lost, its releases are kept as if they had been live", async () => {
-  const site = await openOldRoot();
+test.for(versions)("if the journal of %s is lost, its releases are kept as if they had been live", async (version) => {
+  const site = await openOldRoot(version);
+  const past = site.kept().filter((id) => id !== 110);
+  await site.unfreeze();
   rmSync(site.path("journal.jsonl"));
   await expectOutcome("done", site.recover("keep"));
-  await expectOutcome("accepted", site.publish(107));
-  expect(site.kept()).toEqual(expect.arrayContaining([101, 102, 103, 104, 105, 107]));
-  await expectOutcome("rolled-back", site.rollback(107, "--to", 102));
+  await expectOutcome("accepted", site.publish(111));
+  expect(site.kept()).toEqual(expect.arrayContaining([...past, 111]));
+  await expectOutcome("rolled-back", site.rollback(111, "--to", 102));
 });
