@@ -16,7 +16,8 @@ export interface PackedScript {
 // A function on one line, or from its first line to its closing bracket in the first column.
 const definition: RegExp = /^(\w+)\(\) (?:\{ .*\}.*|[{(]\n(?:.*\n)*?[})].*)\n/gm;
 // The script calls these only once it has loaded its rest.
-const entriesToRest: RegExp = /^(serve_(?!survey$|request$)\w+|keep_up|measure_room|send_repair_facts|make_preview)$/;
+const entriesToRest: RegExp =
+  /^(serve_(?!survey$|request$)\w+|keep_up|measure_room|send_past|send_repair_facts|make_preview)$/;
 
 export function packServerScript(main: string): PackedScript {
   const unnamed = joinSources(main);

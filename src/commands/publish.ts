@@ -3,7 +3,7 @@ import { warmUpCheck } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
 import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
-import { type Answer, type Fleet, followUp, requireDistinct } from "../protocol/fleet.ts";
+import { type Answer, type Fleet, followUp } from "../protocol/fleet.ts";
 import { hasFollowed, leaderOf } from "../protocol/position.ts";
 import type { Decisions } from "../protocol/request.ts";
 import { checkFrontPage } from "../release/layout.ts";
@@ -49,7 +49,7 @@ export async function publish(options: PublishOptions): Promise<Result> {
 
 /** Several servers hold the request until all have said that they would admit it. */
 async function switchAll(fleet: Fleet, fields: Fields, options: PublishOptions): Promise<Sent> {
-  const asking = { ...fields, hold: fleet.isMany, identify: fleet.isMany };
+  const asking = { ...fields, hold: fleet.isMany };
   const sent = await submit(fleet, asking, options);
   if ("refused" in sent || !fleet.isMany) return sent;
   const held = await followUp(sent.answers, "publish", unlessCutOff);
@@ -68,7 +68,7 @@ async function submit(fleet: Fleet, fields: Fields, options: PublishOptions): Pr
   const { candidate, directory, requireHead } = options;
   if (directory === undefined) {
     const answers = await fleet.decide("publish", { ...fields, not_head: await isBehind(fleet, options) });
-    return { answers: requireDistinct(answers), digest: fields.digest };
+    return { answers, digest: fields.digest };
   }
   if (!requireHead) return deliver(fleet, { command: "publish", fields, candidate, directory });
   // GitLab is asked as late as can be, so the upload comes first.
@@ -105,9 +105,8 @@ async function dryRun(fleet: Fleet, fields: Fields, options: PublishOptions): Pr
     dry_run: true,
     unsent: build !== undefined,
     not_head: await isBehind(fleet, options),
-    identify: fleet.isMany,
   });
-  if (!requireDistinct(answers).every(hasFollowed)) return refusalOfAll(answers, job);
+  if (!answers.every(hasFollowed)) return refusalOfAll(answers, job);
   commonRelease(answers);
   for (const { front_page } of answers) if (build) checkFrontPage(build, front_page, candidate.content);
   const speaker = speakerOf(answers) ?? leaderOf(answers);
@@ -131,8 +130,10 @@ async function checkPublished(fleet: Fleet, sent: Delivery<"publish">, options: 
     const { project, stream } = options.candidate.origin;
     const binding = { project, stream };
     const result = await handleUnverified(fleet, checked, { rollBack: options.rollbackUnverified, binding, site, job });
+    await checked.recording;
     return result.servers ? result : withServers(result, answers, job);
   }
+  await checked.recording;
   const result = withServers(checked.result, answers, job);
   // GitLab records only a job that passes.
   if (result.outcome === "partial") await recordDeployment(job, checked.facts);

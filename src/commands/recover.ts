@@ -39,7 +39,8 @@ async function checkRecovered(
   const where = answers.length > 1 ? ` on ${server.name}` : "";
   const headline = `The root is settled at generation ${generation}, and ${release} is live${where}.`;
   const recovered = answers.filter(({ cause }): boolean => cause !== "unchanged");
-  const { result, facts } = await checkSwitch(recovered, speaker, site, headline);
+  const { result, facts, recording } = await checkSwitch(recovered, speaker, site, headline);
+  await recording;
   // A server that needed no recovery may have taken a later decision.
   await recordDeployment(job, leaderOf([facts, ...answers.filter(({ cause }): boolean => cause === "unchanged")]));
   return result;

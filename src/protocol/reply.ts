@@ -41,11 +41,15 @@ const root = {
   /** The same in two replies only if they are of one root. */
   identity: text,
   undone: texts,
-  /** A stale pipeline's own release, if it has been live and is still there. */
-  returnable: text,
+  /** The releases that have been live, latest first, and those of them that are no longer there. */
+  past: texts,
+  gone: texts,
+  /** The commits of `release`, and of the one that it replaced or would replace. */
+  release_commit: jsonText,
+  previous_commit: jsonText,
   holds_previews: flag,
-  /** The preview's last switch was its removal. */
-  removed: flag,
+  /** Its kind, as the journal has it. */
+  last_switch: text,
 } satisfies Shape;
 
 const unsettledRoot = {
@@ -133,9 +137,9 @@ const replies = {
   look: {},
   holds: { held: flag, held_earlier: flag },
   stamp: { earliest_stamp: count },
-  propose: { kind: text, last_replaced: text, targets: texts },
+  propose: {},
   checked: {},
-  status: { ...leftovers, releases: texts, live_before: text, journal: output, switches: output, previews: texts },
+  status: { ...leftovers, releases: texts, journal: output, switches: output, previews: texts },
   history: { journal: output },
   verify: served,
   doctor: {

@@ -39,21 +39,18 @@ export interface Twinned {
   marker?: string;
 }
 
-/** With several servers: do all but the switch, and say which root this is. */
+/** With several servers: do all but the switch. */
 interface Held {
   hold?: boolean;
-  identify?: boolean;
 }
 
 /** The release and the position that several servers are to take in a rollback. */
-export interface Following {
-  to: string;
+export interface RollbackOrder {
+  target: string;
   generation: number;
   step: number;
-  /** The kind of the switch where `undoes` is live. */
-  kind: string | undefined;
-  undoes: string | undefined;
-  expect?: string;
+  /** The release that counts as rolled back where it is live. */
+  expect: string;
 }
 
 interface UploadFields extends Twinned {
@@ -93,7 +90,7 @@ export type RecoveryMode = "finish" | "keep" | "restore";
 export interface Decisions {
   stage: ReleaseFields & UploadFields;
   publish: PublishFields;
-  rollback: RollbackFields & CheckFields & Held & Partial<Following>;
+  rollback: RollbackFields & CheckFields & Held & Partial<RollbackOrder>;
   recover: Binding & CheckFields & { mode: RecoveryMode; reason: string; allow_damaged: boolean };
   init: Binding & { generation?: number; default_generation?: number; adopt?: string; previews?: boolean };
   remove: Binding & { pipeline?: number; reason?: string };
@@ -110,7 +107,8 @@ export interface Questions {
   /** Whether the web root of the live release has this file. */
   holds: { page: string };
   stamp: { stamp: number };
-  propose: RollbackFields;
+  /** What a rollback would do. `skip` has the releases that other servers have rolled back, between spaces. */
+  propose: RollbackFields & { skip?: string };
   /** `limit` is how many of the journal's last lines to send. */
   status: Binding & { limit?: number };
   history: Binding & { limit?: number };
@@ -131,6 +129,7 @@ export interface Sent extends Binding, Partial<Pick<RollbackFields, "expect" | "
   preview?: string;
   previews?: boolean;
   hold?: boolean;
+  target?: string;
   limit?: number;
   op?: string;
   who?: string;

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { LimitFunction } from "p-limit";
+import pLimit, { type LimitFunction } from "p-limit";
 import { Log } from "../base/log.ts";
 import { OutcomeError } from "../base/outcome.ts";
 import type { Progress } from "../base/progress.ts";
@@ -55,6 +55,8 @@ export class Server {
   mayHaveChanged: boolean = false;
   private session: Session | undefined;
   private closed: boolean = false;
+  /** A session takes one request at a time. */
+  private readonly inTurn: LimitFunction = pLimit(1);
 
   constructor(
     readonly target: string,
@@ -91,28 +93,14 @@ export class Server {
   }
 
   ask<Of extends keyof Questions>(command: Of, fields: Questions[Of]): Promise<Reply<Of>> {
-    return this.askHarmless({ ...fields, ...this.constants, command });
+    return this.inTurn(() => this.askHarmless({ ...fields, ...this.constants, command }));
   }
 
-  /** If the reply is lost, the journal gives the true outcome. */
-  async decide<Of extends keyof Decisions>(command: Of, fields: Decisions[Of], upload?: Upload): Promise<Reply<Of>> {
+  decide<Of extends keyof Decisions>(command: Of, fields: Decisions[Of], upload?: Upload): Promise<Reply<Of>> {
     const op = randomBytes(16).toString("hex");
     const request: Request<Of> = { ...fields, ...this.constants, command, op, who: this.options.who };
-    if (request.dry_run || request.hold) return this.askHarmless(request, upload);
-    let whole = false;
-    const markWhole = (): void => {
-      whole = this.mayHaveChanged = true;
-    };
-    if (!upload) markWhole();
-    try {
-      return await this.exchange({ request, wire: encodeRequest(request), upload: upload && atEnd(upload, markWhole) });
-    } catch (error) {
-      if (!(error instanceof SessionEnded)) throw error;
-      const loss = `The connection was lost${whole ? "" : " during the upload"}.${lastWords(error.ending)}`;
-      if (!whole) throw new OutcomeError("failed", `${loss}\n${safeToRetry}`);
-      this.log.warn(`${loss}\nReconnecting to learn the outcome.`, { event: "reply-lost", op });
-      return this.resolve(request);
-    }
+    const isHarmless = request.dry_run || request.hold;
+    return this.inTurn(() => (isHarmless ? this.askHarmless(request, upload) : this.askInEarnest(request, upload)));
   }
 
   /** Throws if the connection has ended since the last reply. */
@@ -140,6 +128,24 @@ export class Server {
       if (!(error instanceof SessionEnded)) throw error;
       const message = `The connection was lost.${lastWords(error.ending)}\n${safeToRetry}`;
       throw new OutcomeError("failed", message, "connection");
+    }
+  }
+
+  /** If the reply is lost, the journal gives the true outcome. */
+  private async askInEarnest<Of extends Kind>(request: Request<Of>, upload?: Upload): Promise<Reply<Of>> {
+    let whole = false;
+    const markWhole = (): void => {
+      whole = this.mayHaveChanged = true;
+    };
+    if (!upload) markWhole();
+    try {
+      return await this.exchange({ request, wire: encodeRequest(request), upload: upload && atEnd(upload, markWhole) });
+    } catch (error) {
+      if (!(error instanceof SessionEnded)) throw error;
+      const loss = `The connection was lost${whole ? "" : " during the upload"}.${lastWords(error.ending)}`;
+      if (!whole) throw new OutcomeError("failed", `${loss}\n${safeToRetry}`);
+      this.log.warn(`${loss}\nReconnecting to learn the outcome.`, { event: "reply-lost", op: request.op });
+      return this.resolve(request);
     }
   }
 

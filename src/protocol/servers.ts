@@ -22,8 +22,8 @@ export class Servers {
     const shared = { progress: new Progress("Uploading"), logins: pLimit(loginsAtOnce) };
     const servers = targets.map((target: string): Server => new Server(target, options, shared));
     for (const server of servers) {
-      const twin = servers.find(({ route }: Server): boolean => placeOf(route) === placeOf(server.route));
-      if (twin && twin !== server) throw namedTwice(twin, server);
+      const first = servers.find(({ route }: Server): boolean => placeOf(route) === placeOf(server.route));
+      if (first && first !== server) throw namedTwice(first, server);
       if (servers.length > 1) server.nameInLog(shortestName(server, servers));
     }
     this.opened.push(...servers);

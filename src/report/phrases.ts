@@ -33,8 +33,9 @@ export function howToUndo({ live, passport, rollback_target: target, request }: 
 }
 
 /** Gives undefined unless the stale pipeline's release has been live and is still there. */
-export function howToReturn({ returnable }: Facts, { environment, pipelineUrl }: Job): string | undefined {
-  if (!returnable) return undefined;
+export function howToReturn({ past, gone, request }: Facts, { environment, pipelineUrl }: Job): string | undefined {
+  const returnable = past.find((release: string): boolean => release.startsWith(`${request.pipeline}-`));
+  if (!returnable || gone.includes(returnable)) return undefined;
   return environment
     ? `To make ${returnable} live again, run ${environment}:return-to-this-release in this pipeline${pipelineUrl ? `: ${pipelineUrl}` : "."}`
     : `To make ${returnable} live again: pawl rollback --expect current --to ${returnable} --reason "…"`;

@@ -93,7 +93,7 @@ function describeDifference(answers: readonly AnyAnswer[], job: Job): string | u
       : `run pawl rollback --expect current --to ${live} --reason "…"`;
   return lines(
     `The servers are not on one release, and the latest decision was for ${live}. To bring them together, ${how}.`,
-    "A server that lacks that release catches up at the next publish.",
+    "Take a server that lacks that release out of the load balancer, until it catches up at the next publish.",
   );
 }
 
@@ -146,6 +146,7 @@ function rowOf(answer: AnyAnswer): ServerRow {
 }
 
 function noteOn(answer: AnyAnswer): string | undefined {
-  if (answer.cause === "lacks-release") return "lacks the release, and catches up at the next publish";
+  if (answer.cause === "lacks-release")
+    return "lacks the release: take it out of the load balancer until it catches up at the next publish";
   return answer.failure?.topic === "connection" ? "no connection" : undefined;
 }

@@ -19,7 +19,7 @@ export function describeStatus(reply: Reply<"status">, job: Job): Result {
   const releases = listReleases(reply.releases, switches);
   const tail = linesOf(reply.journal);
   const { operations } = parseHistory(tail, tail.length === statusJournalLines, decisionsShown);
-  const before = reply.live_before;
+  const [before] = reply.past;
   const compareUrl = compareUrlOf(reply, findOrigin(before, releases, switches));
   const message = lines(
     reply.state === "settled" ? describeSettled(reply) : describeUnsettled(reply, job),

@@ -27,7 +27,7 @@ source ./core/commit.sh
 source ./core/facts.sh
 source ./rules/publish.sh
 source ./rules/rollback.sh
-source ./rules/follow.sh
+source ./rules/targets.sh
 source ./rules/init.sh
 source ./rules/repair.sh
 source ./rules/freeze.sh
@@ -64,7 +64,6 @@ source ./requests/survey.sh
 source ./requests/publish.sh
 source ./requests/rollback.sh
 source ./requests/remove.sh
-source ./requests/propose.sh
 source ./requests/stamp.sh
 source ./requests/init.sh
 source ./requests/repair.sh

@@ -2,11 +2,10 @@ import { lines } from "../base/text.ts";
 import type { Expected } from "../check/finding.ts";
 import { checkSite, describeFinding, type Finding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
-import { type AnyAnswer, Fleet } from "../protocol/fleet.ts";
+import { type AnyAnswer, Fleet, promptAnswers } from "../protocol/fleet.ts";
 import { hasFollowed, leaderOf } from "../protocol/position.ts";
 import type { Facts, SwitchReply } from "../protocol/reply.ts";
 import type { CheckFields } from "../protocol/request.ts";
-import type { Server } from "../protocol/server.ts";
 import { type Result, resultOf } from "../report/result.ts";
 import { askForFiles } from "./holds.ts";
 
@@ -21,6 +20,8 @@ export interface Checked {
   details?: string;
   /** The check failed in a way that a rollback could cure. */
   mayRollBack?: boolean;
+  /** Ends once the slowest server has the check in its journal. An automatic rollback does not wait for that. */
+  recording?: Promise<unknown>;
 }
 
 export function checkFields(site: Site | undefined): CheckFields {
@@ -67,8 +68,8 @@ export function watchForSwitch(answers: readonly AnyAnswer[]): () => Promise<boo
   return async (): Promise<boolean> => {
     const now = await Fleet.of(answers).ask("look", {});
     return now.some(
-      ({ removed, recorded_live: live }, index): boolean =>
-        removed === true || (live !== undefined && live !== answers[index]?.live),
+      ({ last_switch, recorded_live: live }, index): boolean =>
+        last_switch === "remove" || (live !== undefined && live !== answers[index]?.live),
     );
   };
 }
@@ -81,8 +82,9 @@ async function recordCheck(
 ): Promise<Checked> {
   const { check } = finding;
   const problem = finding.check === "failed" ? finding.problem : undefined;
-  const recorded = await Promise.all(answers.filter(hasFollowed).map((answer) => recordOn(answer, check, problem)));
-  const facts = recorded.find(({ server }): boolean => server === speaker.server)?.facts ?? speaker;
+  const pending = answers.filter(hasFollowed).map((answer: SwitchAnswer) => recordOn(answer, check, problem));
+  const recorded = await promptAnswers(pending, (): boolean => true);
+  const facts = recorded.find(({ server }): boolean => server === speaker.server) ?? speaker;
   const outcome = problem ? "unverified" : speaker.outcome;
   const { live, generation, state } = facts;
   const result = {
@@ -94,17 +96,16 @@ async function recordCheck(
     state,
     check,
   };
-  return { result, facts, details, mayRollBack: finding.check === "failed" && finding.mayRollBack };
+  const mayRollBack = finding.check === "failed" && finding.mayRollBack;
+  return { result, facts, details, mayRollBack, recording: Promise.all(pending) };
 }
 
-async function recordOn(
-  { server, request, release }: SwitchAnswer,
-  check: string,
-  problem: string | undefined,
-): Promise<{ server: Server; facts?: Facts }> {
+/** Gives the newest facts about that server. */
+async function recordOn(answer: SwitchAnswer, check: string, problem: string | undefined): Promise<AnyAnswer> {
+  const { server, request, release } = answer;
   const fields = { op: request.op, release, check, problem: problem?.slice(0, 1000), who: server.options.who };
   const facts = await server.ask("checked", fields).catch((): undefined => undefined);
-  if (facts?.outcome === "done") return { server, facts };
+  if (facts?.outcome === "done") return { ...facts, server };
   server.log.warn("The check's result could not be added to the journal.", { event: "check-not-recorded", check });
-  return { server };
+  return answer;
 }

@@ -1,4 +1,4 @@
-import { type Answer, type AnyAnswer, type Fleet, followUp, requireDistinct } from "../protocol/fleet.ts";
+import { type Answer, type AnyAnswer, type Fleet, followUp } from "../protocol/fleet.ts";
 import { hasFollowed } from "../protocol/position.ts";
 import type { Twinned } from "../protocol/request.ts";
 import { adviseFrontPage, findFrontPage } from "../release/front-page.ts";
@@ -56,7 +56,7 @@ export async function deliver<Of extends Uploading>(
 
   const pageDirectory = findFrontPage(build, webRootOf(candidate.content));
   return {
-    answers: requireDistinct(fleet.inOrder([...verdicts, ...uploads])),
+    answers: fleet.inOrder([...verdicts, ...uploads]),
     digest: build.digest,
     transfer: courier.transfer,
     frontPageHint: pageDirectory && adviseFrontPage(pageDirectory),

@@ -3,11 +3,10 @@ import type { Job } from "../gitlab/job.ts";
 import type { Fleet } from "../protocol/fleet.ts";
 import { leaderOf } from "../protocol/position.ts";
 import type { RollbackFields } from "../protocol/request.ts";
-import { describeChanges } from "../report/dry-run.ts";
-import { describeRollback } from "../report/rollback.ts";
+import { describeRollback, describeRollbackDryRun } from "../report/rollback.ts";
 import { refusalOfAll, withServers } from "../report/servers.ts";
-import { agreeOnRollback } from "./agree.ts";
 import { type Checked, checkFields, checkSwitch, speakerOf } from "./check-switch.ts";
+import { orderRollback } from "./rollback-order.ts";
 
 /** Switches the servers that answer to a release that has been live, and checks it. */
 export async function rollBack(
@@ -16,14 +15,13 @@ export async function rollBack(
   site: Site | undefined,
   job: Job,
 ): Promise<Checked> {
-  const { order, absent, refused } = await agreeOnRollback(fleet, fields);
-  if (refused) return { result: refusalOfAll(refused, job), facts: leaderOf(refused) };
-  const asked = await fleet.without(absent).decide("rollback", { ...fields, ...order, ...checkFields(site) });
-  const answers = fleet.inOrder([...asked, ...absent]);
-  const speaker = speakerOf(asked);
+  const answers = await orderRollback(fleet, { ...fields, ...checkFields(site) });
+  if ("refused" in answers) return { result: refusalOfAll(answers.refused, job), facts: leaderOf(answers.refused) };
+  const speaker = speakerOf(answers);
   if (!speaker) return { result: refusalOfAll(answers, job), facts: leaderOf(answers) };
-  const checked = fields.dry_run
-    ? { result: describeChanges(speaker), facts: speaker }
-    : await checkSwitch(asked, speaker, site, describeRollback(speaker));
+  const checked: Checked = fields.dry_run
+    ? { result: describeRollbackDryRun(speaker), facts: speaker }
+    : await checkSwitch(answers, speaker, site, describeRollback(speaker, fields, job));
+  await checked.recording;
   return { ...checked, result: withServers(checked.result, answers, job) };
 }

@@ -73,6 +73,7 @@ test("a server that was just added leads no rollback, and catches up at the next
   const undo = await cluster.rollback(2);
   expect([undo.outcome, rowsOf(undo)]).toEqual(["partial", ["refused", "rolled-back", "rolled-back"]]);
   expect(undo.servers[0].note).toContain("catches up at the next publish");
+  expect(undo.servers[0].note).toContain("take it out of the load balancer");
   expect((await cluster.publish(9)).outcome).toBe("accepted");
   expect(cluster.lives()).toEqual([9, 9, 9]);
 });

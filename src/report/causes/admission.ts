@@ -63,7 +63,7 @@ function howToPassDamage({ request }: Facts, job: Job): string {
 }
 
 function explainStale(reply: Facts, job: Job): Message {
-  if (reply.removed) return explainRemoved(reply);
+  if (reply.last_switch === "remove") return explainRemoved(reply);
   const { generation, passport, undone } = reply;
   const id = reply.request.pipeline;
   if (undone.some((release: string): boolean => release.startsWith(`${id}-`))) {

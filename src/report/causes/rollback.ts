@@ -7,7 +7,7 @@ import { howTo, howToPickAnother, howToUndo } from "../phrases.ts";
 export const rollbackMessages: Messages<"rollback"> = {
   "not-expected": explainNotExpected,
   "no-target": (_, job) => ({
-    what: "No earlier release is left that has been live and was not rolled back.",
+    what: "No earlier release is left that has been live, differs from this one and was not rolled back.",
     next: howToPickAnother(job),
   }),
   "never-live": explainNeverLive,
@@ -16,8 +16,8 @@ export const rollbackMessages: Messages<"rollback"> = {
     next: howToPickAnother(job),
   }),
   "lacks-release": ({ request }) => ({
-    what: `${request.to} is not on this server.`,
-    next: "It catches up at the next publish.",
+    what: `${request.target} is not on this server.`,
+    next: "Take it out of the load balancer until it catches up at the next publish.",
   }),
   superseded: ({ live }) => ({ what: `A later decision came first, and made ${live} live.` }),
   diverged: ({ live }) => ({

@@ -2,43 +2,49 @@
 # The facts that replies carry. The client writes the sentences.
 
 send_facts() {
-  local passport target
-  [[ ${request[command]} == survey ]] || await_probe
-  read_passport passport "${state[live]}"
-  find_rollback_target target
-  [[ $target && -d releases/$target ]] || target=''
+  local passport
+  if [[ ${request[command]} != survey ]]; then
+    await_probe
+    send_past
+  fi
   if ! state_is settled; then
     load_rest
     send_repair_facts
   fi
+  read_passport passport "${state[live]}"
   send outcome "${decision[outcome]}" cause "${decision[cause]}" detail "${decision[detail]}" \
     release "${decision[release]}" previous "${decision[previous]}" \
     state "${state[name]}" link "${state[link]}" live "${state[live]}" generation "${state[counter]}" \
     project "${state[project]}" stream "${state[stream]}" freeze "${state[freeze]}" approved "${state[approved]}" \
     root "$root_path" restricted "$session_restricted" passport "$passport" recorded_live "${journal[live]}" \
-    rollback_target "$target" position_step "${journal[step]}"
-  ! holds_previews || send holds_previews true
-  [[ ${journal[last]} != remove ]] || send removed true
-  ! has identify || send_identity
+    last_switch "${journal[last]}" position_step "${journal[step]}"
   send_each undone "${journal_undone[@]}"
-  ! outcome_is stale-rejected || send_returnable
-  ! needs_upkeep || send upkeep true
+  if holds_previews; then send holds_previews true; fi
+  if has identify; then send_identity; fi
+  if needs_upkeep; then send upkeep true; fi
 }
 
-# The stale pipeline's own release, if a rollback could make it live again.
-send_returnable() {
-  local own
-  find_in_past own "${request[pipeline]-}"
-  [[ -z $own || ! -d releases/$own ]] || send returnable "$own"
+# The releases that have been live, and where a person's rollback would go.
+send_past() {
+  local release target release_commit previous_commit
+  for release in "${journal_past[@]}"; do
+    send past "$release"
+    [[ -d releases/$release ]] || send gone "$release"
+  done
+  find_undo_target target
+  if [[ -d releases/$target ]]; then send rollback_target "$target"; fi
+  read_commit release_commit "${decision[release]}"
+  read_commit previous_commit "${decision[previous]:-${state[live]}}"
+  send release_commit "$release_commit" previous_commit "$previous_commit"
 }
 
-# The same for two targets only if they lead to one root.
+# The same for two targets only if they lead to one root, which need not exist yet.
 send_identity() {
-  local boot inode
-  has_root || return 0
+  local boot inode existing=$root_path
+  until [[ -e $existing/ ]]; do existing=${existing%/*}; done
   read_line boot /proc/sys/kernel/random/boot_id
-  inode=$(inode_of .) || fail read "$root_path"
-  send identity "$boot $inode"
+  inode=$(inode_of "$existing/") || fail read "$root_path"
+  send identity "$boot $inode ${root_path#"$existing"}"
 }
 
 send_repair_facts() {

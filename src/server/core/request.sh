@@ -41,13 +41,13 @@ is_valid_field() {
       hook_timeout | keep_days | bytes | entries | new_bytes | new_entries | stamp | step) [[ $value =~ ^$number_pattern$ ]] ;;
     token | op | marker) is_hex "$value" 32 ;;
     digest) is_hex "$value" 64 ;;
-    expect | to | release | undoes) is_name "$value" ;;
+    expect | to | release | target) is_name "$value" ;;
     project | stream | who | reason | commit | ref | pipeline_url | problem | check_body | hints)
       [[ $value =~ ^$text_pattern$ ]] ;;
     upload | staging | unsent | dry_run | not_head | allow_damaged | tag | unattended | automatic | \
       hold | identify | previews) [[ $value == true ]] ;;
     preview) is_preview_name "$value" ;;
-    kind) [[ $value == @(rollback|rollback-auto|rollback-to|return) ]] ;;
+    skip) [[ $value != *[^A-Za-z0-9._\ -]* ]] ;;
     may_lose) [[ $value =~ ^[a-z.\ ]+$ ]] ;;
     web_root | page) stays_inside "$value" ;;
     writable) is_for_the_site "$value" ;;

@@ -1,23 +1,27 @@
 # shellcheck shell=bash
+# rollback, and propose: the same rules with nothing carried out, by which several servers agree on one target.
 
 serve_rollback() {
-  local rules=admit_rollback
   need expect reason
+  if has target; then need generation step; else resolve_expectation; fi
   require_fit_hooks
-  if has step; then
-    need to kind generation
-    rules=admit_following
-  else
-    resolve_expectation
-  fi
-  settle $rules prepare_return
-  has hold || ! outcome_is rolled-back already-live || after_switch
+  settle admit_rollback prepare_return
+  if outcome_is rolled-back already-live && ! has hold; then after_switch; fi
+}
+
+serve_propose() {
+  need expect
+  # A switch in progress looks unsettled. Only that is worth waiting for the lock.
+  state_is settled || observe_at_rest
+  resolve_expectation
+  admit_rollback
 }
 
 resolve_expectation() {
-  [[ ${request[expect]} == current ]] || return 0
-  need to
-  is_called "${state[live]}" "${request[to]}" || expect_release "${state[live]:-nothing}"
+  if [[ ${request[expect]} == current ]]; then
+    need to
+    is_called "${state[live]}" "${request[to]}" || expect_release "${state[live]:-nothing}"
+  fi
 }
 
 # Before going back to a release, all of it is hashed again.

@@ -16,7 +16,6 @@ serve_status() {
   if holds_previews && ! is_preview; then send_previews; fi
   has_root || return 0
   [[ -f journal.jsonl ]] || return 0
-  send live_before "${journal_past[0]-}"
   send_output journal last_lines "${request[limit]-0}" journal.jsonl
   ((${#names[@]} == 0)) || send_output switches find_switches "${names[@]}" "${journal_past[@]:0:1}"
 }

@@ -109,13 +109,7 @@ ever_published() {
   has_root || return
   [[ ! -L current ]] || linked=$(link_text current) || fail read current
   for release in releases/* "${journal[live]}" "${journal_past[@]}" "${journal[intent_release]}" "$linked"; do
-    release=${release##*/}
-    if [[ -d releases/$release ]]; then
-      ! is_pawls_release "$release" || return 0
-    else
-      # Of a release that is gone, only the name is left to go by.
-      ! is_numbered "$release" || return 0
-    fi
+    if is_from_pipeline "${release##*/}"; then return 0; fi
   done
   return 1
 }

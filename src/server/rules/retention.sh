@@ -64,11 +64,12 @@ choose_waiting() {
   done
 }
 
-# The live release, the rollback target, and any release that an adopted site lies inside. With a space on each side.
+# The live release, both rollback targets, and any release that an adopted site lies inside. With a space on each side.
 list_needed() {
-  local variable=$1 target release place releases needed
-  find_rollback_target target
-  needed=" ${state[live]} $target "
+  local variable=$1 before undo_target release place releases needed
+  find_release_before before
+  find_undo_target undo_target
+  needed=" ${state[live]} $before $undo_target "
   for release in "${state[live]}" "${journal_past[@]}"; do
     [[ -L releases/$release ]] || continue
     releases=$(resolve_path releases) || fail read releases

@@ -1,46 +1,47 @@
 # shellcheck shell=bash
-# A rollback is a switch to a release that has been live. The generation stays. Its kinds:
+# A rollback is a switch to a release that has been live. It raises the step, and the generation stays. Its kinds:
 #
 #   rollback        to the default target
 #   rollback-auto   the same, but after a failed check, and not by a person
 #   rollback-to     to another, earlier release
-#   return          forward to a later release, which marks nothing as rolled back
+#   return          to a later release, or from one that the request does not name; it marks nothing as rolled back
+#
+# Of several servers one chooses, and the request then brings its `target` and its position to all.
 
 admit_rollback() {
-  local target kind=rollback
+  local target kind generation=${state[counter]} step=$((journal[step] + 1))
   require_settled || return
   require_binding || return
-  if is_repeated_rollback; then
-    decide release "${state[live]}"
-    verdict already-live retry || return
+  if has target; then
+    generation=${request[generation]} step=${request[step]}
+    find_counterpart target "${request[target]}"
+    decide release "$target"
+    require_next_position "$generation" "$step" || return
+    can_catch_up_to "$target" || verdict refused lacks-release || return
+  else
+    require_expected_release || return
+    choose_target || return
+    target=${decision[release]}
   fi
-  is_called "${state[live]}" "${request[expect]}" || verdict refused not-expected || return
-  find_rollback_target target
-  ! has automatic || kind=rollback-auto
-  if has to; then
-    ! is_called "${state[live]}" "${request[to]}" || verdict refused target-is-live || return
-    is_called "$target" "${request[to]}" || kind=rollback-to
-    [[ $kind != rollback-to ]] || find_in_past target "${request[to]}"
-    [[ $target ]] || verdict refused never-live || return
-    ! is_later "$target" "${state[live]}" || kind='return'
-  fi
-  [[ $target ]] || verdict refused no-target || return
-  decide release "$target"
-  [[ -d releases/$target ]] || verdict refused gone || return
-  admit rolled-back kind "$kind" generation "${state[counter]}" step $((journal[step] + 1)) basis "$target"
+  name_rollback_kind kind "$target"
+  admit rolled-back kind "$kind" generation "$generation" step "$step" basis "$target"
+  # The link stays, and the position is still taken.
+  if link_is "$target"; then decide outcome already-live basis ''; fi
 }
 
-# Users name a release by its name or by its pipeline id.
-is_called() {
-  local release=$1 word=$2
-  [[ $release != "$word" ]] || return 0
-  [[ ${release%-*} == "$word" ]] && is_numbered "$release"
+require_expected_release() {
+  if is_repeated_rollback; then
+    decide release "${state[live]}"
+    verdict already-live retry
+  elif ! is_called "${state[live]}" "${request[expect]}"; then
+    verdict refused not-expected
+  fi
 }
 
 is_repeated_rollback() {
   if has to; then
     is_called "${state[live]}" "${request[to]}" || return
-    [[ ${request[expect]} != current ]] || return 0
+    if [[ ${request[expect]} == current ]]; then return 0; fi
     [[ ${journal[last]} == @(rollback*|return) ]] || return
   else
     [[ ${journal[last]} == @(rollback|rollback-auto) ]] || return
@@ -48,34 +49,84 @@ is_repeated_rollback() {
   is_called "${journal_past[0]-}" "${request[expect]}" && ! is_called "${state[live]}" "${request[expect]}"
 }
 
-# The release that was live most recently, and was not rolled back.
-find_rollback_target() {
-  local variable=$1 release
-  for release in "${journal_past[@]}" ''; do
-    is_undone "$release" || break
-  done
-  # A site keeps a way back even with --keep-releases 1.
-  if is_preview && [[ ${request[keep]-} == 1 ]]; then release=''; fi
-  printf -v "$variable" %s "$release"
+choose_target() {
+  local target
+  if has automatic; then
+    find_release_before target
+  else
+    find_undo_target target
+  fi
+  if has to; then
+    if is_called "${state[live]}" "${request[to]}"; then verdict refused target-is-live || return; fi
+    is_called "$target" "${request[to]}" || find_in_past target "${request[to]}"
+    [[ $target ]] || verdict refused never-live || return
+  fi
+  [[ $target ]] || verdict refused no-target || return
+  decide release "$target"
+  [[ -d releases/$target ]] || verdict refused gone
+}
+
+name_rollback_kind() {
+  local variable=$1 target=$2 usual name=rollback
+  if ! is_called "${state[live]}" "${request[expect]}" && ! is_counterpart "${state[live]}" "${request[expect]}"; then
+    name='return'
+  elif has automatic; then
+    name=rollback-auto
+  elif is_later "$target" "${state[live]}"; then
+    name='return'
+  elif has to; then
+    find_undo_target usual
+    [[ $target == "$usual" ]] || name=rollback-to
+  fi
+  printf -v "$variable" %s "$name"
+}
+
+require_next_position() {
+  local generation=$1 step=$2
+  if ! has_passport "${state[live]}" && ((${#journal_past[@]} == 0)); then
+    # A new root's generation comes from its init, and says nothing of what was decided.
+    verdict refused lacks-release
+  elif ((state[counter] > generation || (state[counter] == generation && journal[step] > step))); then
+    verdict stale-rejected superseded
+  elif ((state[counter] == generation && journal[step] == step)); then
+    if link_is "${decision[release]}"; then verdict already-live retry; else verdict refused diverged; fi
+  fi
+}
+
+# A release that is only staged here will do, since this server may have missed its switch.
+can_catch_up_to() {
+  local release=$1
+  [[ -d releases/$release ]] || return
+  if is_in_journal "$release"; then return 0; fi
+  has_passport "$release" && ((${release%-*} <= request[generation]))
+}
+
+# Users name a release by its name or by its pipeline id.
+is_called() {
+  local release=$1 word=$2
+  if [[ $release == "$word" ]]; then return 0; fi
+  [[ ${release%-*} == "$word" ]] && is_numbered "$release"
 }
 
 find_in_past() {
   local variable=$1 word=$2 release
   for release in "${journal_past[@]}" ''; do
-    ! is_called "$release" "$word" || break
+    if is_called "$release" "$word"; then break; fi
   done
   printf -v "$variable" %s "$release"
 }
 
-# Adopted releases come first, then those from before a reset, and within each group the numbers decide.
-is_later() {
-  local release=$1 other=$2
-  has_passport "$release" || return
-  has_passport "$other" || return 0
-  if predates_reset "$release"; then
-    predates_reset "$other" || return
-  elif predates_reset "$other"; then
-    return 0
-  fi
-  ((${release%-*} > ${other%-*}))
+# Each server has a name of its own for the site that it adopted.
+is_counterpart() {
+  local own=$1 given=$2
+  [[ $own == "$given" || ($own == adopted-* && $given == adopted-*) ]]
+}
+
+find_counterpart() {
+  local variable=$1 given=$2 release
+  for release in "${state[live]}" "${journal_past[@]}" "$given"; do
+    if is_counterpart "$release" "$given"; then break; fi
+  done
+  if [[ -d releases/$given ]]; then release=$given; fi
+  printf -v "$variable" %s "$release"
 }

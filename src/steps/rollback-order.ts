@@ -1,0 +1,89 @@
+// Each of several servers says what it alone would make of a rollback. One's choice then becomes the order for all.
+import { type Answer, type AnyAnswer, Fleet, followUpAsAnswered, promptAnswers } from "../protocol/fleet.ts";
+import { comparePositions, hasFollowed, hasPosition, isSameRelease, leaderOf } from "../protocol/position.ts";
+import type { Reply } from "../protocol/reply.ts";
+import type { CheckFields, RollbackFields, RollbackOrder } from "../protocol/request.ts";
+
+type Proposal = Answer<"propose">;
+
+/** Has every server that answers roll back to one release. A slow one holds up no other, and gets the same order later. */
+export async function orderRollback(
+  fleet: Fleet,
+  fields: RollbackFields & CheckFields,
+): Promise<Answer<"rollback">[] | { refused: AnyAnswer[] }> {
+  if (!fleet.isMany) return fleet.decide("rollback", fields);
+  const question = { ...fields, dry_run: undefined };
+  const pending = fleet.poll("propose", question);
+  const order =
+    (await findOrder(await promptAnswers(pending, hasFollowed), question)) ??
+    (await findOrder(await Promise.all(pending), question));
+  if (!order) return { refused: await refuse(await Promise.all(pending), fields) };
+  return followUpAsAnswered(pending, "rollback", async (proposal: Proposal): Promise<Reply<"rollback">> => {
+    const reply = await proposal.server.decide("rollback", { ...fields, ...order });
+    // It answered too late to lead, and no job is under way that would bring the others to its release.
+    const wasAhead = reply.cause === "superseded" && comparePositions(reply, proposal) === 0;
+    return wasAhead ? { ...reply, outcome: "refused" } : reply;
+  });
+}
+
+async function findOrder(proposals: readonly Proposal[], fields: RollbackFields): Promise<RollbackOrder | undefined> {
+  const ranked = rank(proposals);
+  const [leader] = ranked;
+  if (!leader) return undefined;
+  const { generation = 0, position_step: step = 0, live = "" } = leader;
+  if (leader.outcome === "already-live" || ranked.some((behind: Proposal): boolean => leadsTo(behind, leader))) {
+    // A retry: the others take the leader's position. One that has it with another release needs a higher.
+    const hasRival = ranked.some((other) => comparePositions(other, leader) === 0 && !isSameRelease(other.live, live));
+    const expect = fields.expect === "current" ? (leader.past[0] ?? live) : fields.expect;
+    return { target: live, generation, step: hasRival ? step + 1 : step, expect };
+  }
+  // A leader that joined lately has nowhere to go, so the next with its release chooses.
+  const chooser = ranked.find((each: Proposal): boolean => hasChoice(each) && isSameRelease(each.live, live));
+  const target = chooser && (await targetOf(chooser, ranked, fields));
+  return target ? { target, generation, step: step + 1, expect: live } : undefined;
+}
+
+/** The leader, and then the others by their positions. Of two at one position, the one that can do as asked is first. */
+function rank(proposals: readonly Proposal[]): Proposal[] {
+  const placed = proposals
+    .filter(hasPosition)
+    .sort((a, b): number => comparePositions(b, a) || Number(hasFollowed(b)) - Number(hasFollowed(a)));
+  return placed.length > 0 ? [...new Set([leaderOf(placed), ...placed])] : [];
+}
+
+function hasChoice({ outcome }: Reply<"propose">): boolean {
+  return outcome === "rolled-back";
+}
+
+/** Whether the leader stands where this proposal would put it. It followed a first try, and never had the expected release. */
+function leadsTo(behind: Proposal, leader: Proposal): boolean {
+  const next = { ...behind, position_step: (behind.position_step ?? 0) + 1 };
+  const isThere = isSameRelease(behind.release, leader.live) && comparePositions(next, leader) === 0;
+  return hasChoice(behind) && isThere;
+}
+
+/** A default target that another server has rolled back is chosen again. */
+async function targetOf(
+  { server, release = "" }: Proposal,
+  all: readonly Proposal[],
+  fields: RollbackFields,
+): Promise<string | undefined> {
+  const undone = new Set(all.flatMap((proposal: Proposal): string[] => proposal.undone));
+  if (fields.to !== undefined || !undone.has(release)) return release;
+  const second = await server.ask("propose", { ...fields, skip: [...undone].join(" ") });
+  return hasChoice(second) ? second.release : undefined;
+}
+
+/** The leader is asked in earnest, so that its journal has the refusal. The request is held, and so switches nothing. */
+async function refuse(proposals: Proposal[], fields: RollbackFields): Promise<AnyAnswer[]> {
+  const [leader] = rank(proposals);
+  if (!leader) return proposals;
+  const isRefusal = !hasFollowed(leader);
+  if (isRefusal) await Fleet.of([leader]).decide("rollback", { ...fields, hold: true });
+  const noTarget = { outcome: "refused", cause: "no-target", causeWord: "no-target" } as const;
+  return proposals.map((proposal: Proposal): AnyAnswer => {
+    if (proposal === leader) return isRefusal ? leader : { ...leader, ...noTarget };
+    // What the others would have done alone does not count.
+    return hasPosition(proposal) ? { ...proposal, outcome: "done", causeWord: undefined } : proposal;
+  });
+}
