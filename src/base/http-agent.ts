@@ -1,6 +1,7 @@
 import { rootCertificates } from "node:tls";
 import { setFlagsFromString } from "node:v8";
 import { type buildConnector, type Dispatcher, EnvHttpProxyAgent, Pool } from "undici";
+import { proxyFrom } from "./proxy.ts";
 
 // undici's parser is WebAssembly. V8 would optimise it in the background, and Node cannot exit until that has ended.
 setFlagsFromString("--no-wasm-dynamic-tiering --no-wasm-tier-up");
@@ -23,12 +24,4 @@ export function createAgent(ca: string | undefined, connect?: buildConnector.con
 /** The TLS options that trust `ca` beside the usual authorities. */
 export function trusting(ca: string | undefined): { ca?: string[] } {
   return ca ? { ca: [...rootCertificates, ca] } : {};
-}
-
-/** As for curl, the scheme may be left out. The value may hold a password, so it is never quoted. */
-function proxyFrom(name: string): string | undefined {
-  const value = (process.env[name.toLowerCase()] ?? process.env[name])?.trim();
-  const url = value && !value.includes("://") ? `http://${value}` : value;
-  if (url && !URL.canParse(url)) throw new Error(`${name} is not a URL`);
-  return url;
 }

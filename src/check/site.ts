@@ -2,6 +2,7 @@ import { X509Certificate } from "node:crypto";
 import { posix } from "node:path";
 import { unescape as unescapeUrl } from "node:querystring";
 import { invalid } from "../base/outcome.ts";
+import { checkProxies } from "../base/proxy.ts";
 import { readFileOrText } from "../base/user-file.ts";
 
 /** The flags that say where and how to check. */
@@ -39,6 +40,7 @@ export function requiredSite(options: CheckOptions & { dryRun?: boolean }): Site
 
 export function siteOf({ url, noCheck, checkPath, checkAuth, checkCa, checkTimeout }: CheckOptions): Site | undefined {
   if (!url || noCheck) return undefined;
+  checkProxies();
   // A URL parser would take such a user for the host, and the password for a port and a path, which get shown.
   if (/^\w+:\/\/[^/@]*:\d*\/.*[^/]@/.test(url)) {
     throw invalid("--url seems to hold a password with a slash.\nPut USER:PASSWORD in PAWL_CHECK_AUTH instead.");
@@ -85,6 +87,8 @@ function readCertificates(value: string): string {
     new X509Certificate(text);
     return text;
   } catch {
-    throw invalid("--check-ca holds no certificate.\nGive the CA's certificate in PEM form, or the path of its file.");
+    throw invalid(
+      "--check-ca is neither a certificate nor the path of one.\nGive the CA's certificate in PEM form, or the path of its file.",
+    );
   }
 }

@@ -1,6 +1,7 @@
 // Settings → each command's own options. Whatever is missing or does not fit is refused here, before any connection.
 import { invalid } from "../base/outcome.ts";
-import { requiredSite, siteOf } from "../check/site.ts";
+import { checkProxies } from "../base/proxy.ts";
+import { requiredSite, type Site, siteOf } from "../check/site.ts";
 import type { ApproveOptions } from "../commands/approve.ts";
 import type { DoctorOptions } from "../commands/doctor.ts";
 import type { FreezeOptions } from "../commands/freeze.ts";
@@ -15,6 +16,7 @@ import type { RollbackOptions } from "../commands/rollback.ts";
 import type { StageOptions } from "../commands/stage.ts";
 import type { UnfreezeOptions } from "../commands/unfreeze.ts";
 import type { VerifyOptions } from "../commands/verify.ts";
+import { canCallApi } from "../gitlab/job.ts";
 import type { Fleet } from "../protocol/fleet.ts";
 import type { ConnectionOptions } from "../protocol/server.ts";
 import type { Servers } from "../protocol/servers.ts";
@@ -37,6 +39,13 @@ function namedRoot(settings: Settings, servers: Servers): RootOptions {
   return { ...root(settings, servers), binding: { project: settings.project, stream: settings.stream } };
 }
 
+/** For a command that can move `current`. Even with no check, it may call GitLab through a proxy. */
+function siteToCheck(settings: Settings): Site | undefined {
+  const { job, requireHead } = settings;
+  if (canCallApi(job) && (job.environment || requireHead)) checkProxies();
+  return requiredSite(settings);
+}
+
 export function targetsOf({ target, preview, previews }: Settings): string[] {
   if (target.length > 1 && (preview !== undefined || previews)) {
     throw invalid("Previews live on one server, and the target names several.\nGive them a target of their own.");
@@ -53,7 +62,7 @@ export function connection(settings: Settings): ConnectionOptions {
 export function publish(settings: Settings, servers: Servers): PublishOptions {
   const { argument: directory, requireHead, rollbackUnverified, dryRun } = settings;
   const candidate = candidateOf(settings);
-  const site = requiredSite(settings);
+  const site = siteToCheck(settings);
   return { ...root(settings, servers), candidate, directory, site, requireHead, rollbackUnverified, dryRun };
 }
 
@@ -75,7 +84,7 @@ export function rollback(settings: Settings, servers: Servers): RollbackOptions 
     );
   }
   const reason = reasonOf(settings);
-  return { ...root(settings, servers), expect, to, reason, allowDamaged, dryRun, site: requiredSite(settings) };
+  return { ...root(settings, servers), expect, to, reason, allowDamaged, dryRun, site: siteToCheck(settings) };
 }
 
 export function remove(settings: Settings, servers: Servers): RemoveOptions {
@@ -96,7 +105,7 @@ export function recover(settings: Settings, servers: Servers): RecoverOptions {
     throw invalid("recover needs exactly one of --finish, --keep and --restore.\nRun pawl status to see which apply.");
   }
   const { allowDamaged } = settings;
-  return { ...root(settings, servers), mode, reason: reasonOf(settings), allowDamaged, site: requiredSite(settings) };
+  return { ...root(settings, servers), mode, reason: reasonOf(settings), allowDamaged, site: siteToCheck(settings) };
 }
 
 export function reset(settings: Settings, servers: Servers): ResetOptions {

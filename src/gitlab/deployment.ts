@@ -1,11 +1,11 @@
 import { log } from "../base/log.ts";
 import { errorText } from "../base/text.ts";
 import type { Facts } from "../protocol/reply.ts";
-import type { Job } from "./job.ts";
+import { canCallApi, type Job } from "./job.ts";
 
 /** Makes GitLab's environment page show the live commit. A failure here changes no outcome. */
 export async function recordDeployment(job: Job, { live, passport }: Facts): Promise<void> {
-  if (!job.apiUrl || !job.token || !job.projectId || !job.environment || !live) return;
+  if (!canCallApi(job) || !job.environment || !live) return;
   try {
     if (!passport?.commit || !passport.ref) throw new Error("its commit is not known");
     const { callApi } = await import("./api.ts");

@@ -3,14 +3,14 @@ import * as z from "zod/mini";
 import { log } from "../base/log.ts";
 import { invalid, OutcomeError } from "../base/outcome.ts";
 import { errorText, quote } from "../base/text.ts";
-import type { Job } from "./job.ts";
+import { canCallApi, type Job } from "./job.ts";
 
 const branchSchema = z.object({ name: z.string(), protected: z.boolean() });
 
 type Branch = z.output<typeof branchSchema>;
 
-export function checkCanAskForHead({ apiUrl, projectId, token, branch, commit }: Job): void {
-  if (apiUrl && projectId && token && branch && commit) return;
+export function checkCanAskForHead(job: Job): void {
+  if (canCallApi(job) && job.branch && job.commit) return;
   throw invalid(
     "--require-head needs a branch pipeline's CI_API_V4_URL, CI_PROJECT_ID, CI_JOB_TOKEN, CI_COMMIT_BRANCH and CI_COMMIT_SHA.\nLeave it out for tags, and outside CI.",
   );
@@ -24,7 +24,7 @@ export async function isHead(job: Job): Promise<boolean> {
       `GitLab could not say where ${quote(job.branch ?? "")} is: ${errorText(error)}.\nThe site did not change. Try again; if it stays so, check that job tokens may read branches and commits on this GitLab.`,
     );
   });
-  if (objection) log.info(objection);
+  if (objection) log.info(objection, { event: "not-head", branch: job.branch });
   return objection === undefined;
 }
 

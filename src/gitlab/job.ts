@@ -18,6 +18,11 @@ export interface Job {
   serverCa?: string;
 }
 
+/** Whether the job has what a call to GitLab needs. */
+export function canCallApi({ apiUrl, token, projectId }: Job): boolean {
+  return Boolean(apiUrl && token && projectId);
+}
+
 export function readJob(env: NodeJS.ProcessEnv): Job {
   const read = (name: string): string | undefined => env[name]?.trim() || undefined;
   const host = read("CI_SERVER_HOST")?.toLowerCase();

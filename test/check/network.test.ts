@@ -114,11 +114,3 @@ test("a proxy is used as the variables say, and its password is never shown", as
   site.env.NO_PROXY = "localhost";
   expect(await via(`http://127.0.0.1:${await freePort()}`, site.url)).toMatchObject({ check: "live" });
 });
-
-test("a proxy variable that makes no sense fails the check, and does not hide the switch", async () => {
-  const site = await makeServedSite();
-  site.env.HTTP_PROXY = "http://ann:hunter2@[";
-  const result = await site.publish(1);
-  expect(result).toMatchObject({ outcome: "unverified", live: site.live(), message: expect.stringMatching(/PROXY/) });
-  expect(JSON.stringify(result)).not.toContain("hunter2");
-});
