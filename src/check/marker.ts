@@ -1,4 +1,5 @@
 import { quote } from "../base/text.ts";
+import { blockWords } from "./block.ts";
 import { type Expected, type Failure, type Pass, passed, wrongAnswer, wrongSettings } from "./finding.ts";
 import { type Answer, isOk, isSamePath } from "./http.ts";
 import { isStale, type Page } from "./page.ts";
@@ -26,7 +27,8 @@ export function proveByMarker(marker: Answer | Error, page: Page, expected: Expe
     wrongSettings(`The page answers, but the release's marker, ${expected.marker}, is denied: ${how} ${denialCures}`);
   if (marker instanceof Error) return denied(`it got no answer (${marker.message}).`);
   if (isMarker(marker, expected)) {
-    const proof = `${site.base} serves it: its marker is there. That shows its files are served, not that its code runs.`;
+    const limit = hasCode(page, expected, site) ? " That shows its files are served, not that its code runs." : "";
+    const proof = `${site.base} serves it: its marker is there.${limit}`;
     return passed(proof + (page.hasLeftSite ? describeRoute(page) : ""));
   }
   const intercepted = challengeFailure(marker) ?? gatewayFailure(marker);
@@ -39,6 +41,13 @@ export function proveByMarker(marker: Answer | Error, page: Page, expected: Expe
   return fail(
     `Wrong content: ${site.base} does not serve ${expected.live}. Its marker, ${expected.marker}, ${answer} ${cureOf(page, expected, site)}`,
   );
+}
+
+/** A block of pawl's says whether it runs code. Behind any other, code made a page that is no file of the release. */
+function hasCode(page: Page, expected: Expected, site: Site): boolean {
+  const words = blockWords(page);
+  if (words.length > 0) return words.includes("php");
+  return expected.page === undefined || site.pageFile.endsWith(".php");
 }
 
 function describeAnswer(marker: Answer): string {

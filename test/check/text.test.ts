@@ -50,6 +50,16 @@ test("a text takes the marker's place, and each proof says what it shows", async
   expect((await check(app.url, { marker: undefined })).message).toContain("does not show which release");
 });
 
+test.each([
+  ["a page that is a file", "", { page: sha256("page") }, false],
+  ["pawl's static block", "add_header Pawl-Block static;", {}, false],
+  ["pawl's PHP block", "add_header Pawl-Block php;", { page: sha256("page") }, true],
+])("the marker's proof speaks of code only where there is some: %s", async (_, settings, facts, hasCode) => {
+  const { message } = await check((await serveFiles({ "index.html": "page" }, settings)).url, facts);
+  expect(message).toContain("its marker is there");
+  expect(message.includes("its code runs")).toBe(hasCode);
+});
+
 test("a text that the release before also had proves nothing new", async () => {
   const { url } = await serveFiles({ "index.html": "My shop" });
   const facts = { check_body: "My shop", previous_check_body: "My  shop" };
