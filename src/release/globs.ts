@@ -12,6 +12,15 @@ export function globMatcher(globs: readonly string[]): (path: string) => boolean
   return (path: string): boolean => regex?.test(path) ?? false;
 }
 
+/** The first of the paths that a glob matches. One that is malformed matches none. */
+export function firstMatch(glob: string, paths: readonly string[]): string | undefined {
+  try {
+    return paths.find(globMatcher([glob]));
+  } catch {
+    return undefined;
+  }
+}
+
 /** Patterns for grep -P, which match the scripts, styles, fonts and wasm files that the globs do. */
 export function withdrawalPatterns(globs: readonly string[]): string[] {
   const groups: string[] = [];
@@ -34,13 +43,17 @@ function forPcre(source: string): string {
 /** The glob that matches this path of the build and no other. */
 export function globFor(path: string): string {
   // A flag's value is trimmed, and a message cannot hold a control character.
-  const escaped = path.replace(/[\\*?[\]{}]/g, "\\$&").replace(/\p{Cc}/gu, "?");
+  const escaped = path.replace(/[\\*?[\]{},]/g, "\\$&").replace(/\p{Cc}/gu, "?");
   return `/${escaped.replace(/\s$/, "[$&]")}`;
 }
 
 /** The flags to advise for just these paths, ready for a shell. */
 export function flagsFor(flag: "--exclude" | "--allow", paths: readonly string[]): string {
-  return paths.map((path: string): string => `${flag} ${shellWord(globFor(path))}`).join(" ");
+  return flagsWith(flag, paths.map(globFor));
+}
+
+export function flagsWith(flag: "--exclude" | "--allow", globs: readonly string[]): string {
+  return globs.map((glob: string): string => `${flag} ${shellWord(glob)}`).join(" ");
 }
 
 function compile(glob: string): string {

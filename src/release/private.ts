@@ -1,11 +1,15 @@
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
+import { decodeAtKeyWords, decodeWholeFile, isBareKey } from "./encoded-keys.ts";
 
 /** Patterns for the end of a path. No such file or directory has a use in public. */
 const privateNames: readonly string[] = [
   // Version control
   String.raw`\.(git|svn|hg|bzr)`,
   // An app's secrets
-  String.raw`\.env[^/]*|\.dev\.vars[^/]*|config/master\.key|config/credentials/[^/]+\.key|[^/]+\.tfstate(\.backup)?`,
+  String.raw`\.env[^/]*|\.dev\.vars[^/]*|config/master\.key|config/credentials/[^/]+\.key`,
+  String.raw`[^/]+\.env(\.(local|bak|backup|old|orig))?`,
+  // Terraform's
+  String.raw`[^/]+\.(tfstate(\.\d+)?(\.backup)?|tfvars(\.json)?)|\.terraformrc|credentials\.tfrc\.json`,
   // Logins
   String.raw`\.(git-credentials|htpasswd|htdigest|pgpass|my\.cnf|s3cfg|dockercfg|vault-token)|[._]netrc`,
   String.raw`\.(ssh|gnupg|aws/credentials|kube/config|docker/config\.json|bash_history|zsh_history)`,
@@ -63,16 +67,26 @@ export class SecretSearch {
     const { path, size } = this.file;
     this.isBinary = size > maxBinaryBytes && piece.subarray(0, 8000).includes(0);
     const token = tokenSettings.get(path.slice(path.lastIndexOf("/") + 1).toLowerCase());
-    const needsDecoding = token || (size <= maxBinaryBytes && markOrPutty.test(piece.toString("latin1", 0, 5)));
-    if (!needsDecoding) return;
-    const text = legacyHookDecode(piece, "utf-8");
-    this.found = token?.test(text) || text.startsWith(puttyWord) || holdsKey(Buffer.from(text));
+    this.found = token?.test(legacyHookDecode(piece, "utf-8")) || (size <= maxBinaryBytes && isKeyFile(piece));
   }
+}
+
+/** For a small file, as an editor or `base64` may have saved it. */
+function isKeyFile(content: Buffer): boolean {
+  if (markOrPutty.test(content.toString("latin1", 0, 5))) {
+    const text = legacyHookDecode(content, "utf-8");
+    return text.startsWith(puttyWord) || holdsKey(Buffer.from(text));
+  }
+  const decoded = decodeWholeFile(content);
+  return decoded !== undefined && (isBareKey(decoded) || holdsKey(decoded) || isKeyFile(decoded));
 }
 
 function holdsKey(content: Buffer): boolean {
   for (let at = content.indexOf(keyWord); at !== -1; at = content.indexOf(keyWord, at + 1)) {
     if (startsKey(content.toString("latin1", Math.max(0, at - bytesBefore), at + bytesAfter))) return true;
+  }
+  for (const text of decodeAtKeyWords(content, bytesAfter)) {
+    if (startsKey(text)) return true;
   }
   return false;
 }

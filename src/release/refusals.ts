@@ -1,7 +1,8 @@
 import { getSystemErrorMap } from "node:util";
 import { invalid } from "../base/outcome.ts";
 import { errorText, quote } from "../base/text.ts";
-import { flagsFor } from "./globs.ts";
+import { byDirectory, globsForMany } from "./advice.ts";
+import { flagsFor, flagsWith } from "./globs.ts";
 
 /** For each thing that a build may not hold: what it is, and the cure, given the flags that would leave it out. */
 const problems = {
@@ -69,11 +70,23 @@ export class Refusals {
 
 function describe(problem: Problem, refusals: readonly Refusal[]): string {
   const { what, cure } = problems[problem];
-  const shown = refusals.slice(0, maxShown);
-  const rows = shown.map(({ path, target }: Refusal): string => quote(path) + (target ? ` -> ${quote(target)}` : ""));
-  if (refusals.length > maxShown) rows.push(`and ${refusals.length - maxShown} more`);
-  const paths = shown.map(({ path }: Refusal): string => path);
-  return `The build holds ${what}:\n  ${rows.join("\n  ")}\n${cure(flagsFor("--exclude", paths))}`;
+  const paths = refusals.map(({ path }: Refusal): string => path);
+  const isFew = refusals.length <= maxShown;
+  // A link's row has its target, which the cure needs.
+  const rows = isFew || refusals[0]?.target ? refusals.map(describeRefusal) : describeDirectories(paths);
+  const shown = rows.length > maxShown ? [...rows.slice(0, maxShown), `and ${rows.length - maxShown} more`] : rows;
+  const exclude = isFew ? flagsFor("--exclude", paths) : flagsWith("--exclude", globsForMany(paths));
+  return `The build holds ${what}:\n  ${shown.join("\n  ")}\n${cure(exclude)}`;
+}
+
+function describeRefusal({ path, target }: Refusal): string {
+  return quote(path) + (target ? ` -> ${quote(target)}` : "");
+}
+
+function describeDirectories(paths: readonly string[]): string[] {
+  return Array.from(byDirectory(paths), ([directory, [first = "", ...others]]): string =>
+    others.length > 0 ? `${quote(first)}, and ${others.length} more in ${quote(`${directory}/`)}` : quote(first),
+  );
 }
 
 export function changed(path: string, how: string = "changed"): Error {

@@ -1,10 +1,11 @@
-import { generateKeyPairSync } from "node:crypto";
+import { createPublicKey, generateKeyPairSync } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { pieceBytes } from "../../src/release/read.ts";
 import { scanBuild } from "../../src/release/scan.ts";
-import { scratch } from "../rig/pawl.ts";
+import { pawl, scratch } from "../rig/pawl.ts";
 import { makeKey } from "../rig/sshd.ts";
 import { writeTree } from "../rig/tree.ts";
 
@@ -21,11 +22,15 @@ const rsa = pem("rsa", { modulusLength: 2048 });
 const locked = pem("ec", { namedCurve: "P-256" }, { type: "sec1", cipher: "aes-128-cbc", passphrase: "secret" });
 const crlf = (text) => text.replaceAll("\n", "\r\n");
 const utf16 = (text) => Buffer.from(`\uFEFF${crlf(text)}`, "utf16le");
+const base64 = (content) => Buffer.from(content).toString("base64");
 const variable = (name) => `\${${name}}`;
 
 test("credential files are refused by name, at any depth and in any case, all in one run", async () => {
   const names = `.git-credentials .netrc _netrc a/.htpasswd .aws/credentials .svn b/.HG .vscode/sftp.json .ssh .pgpass
-    sftp-config.json .docker/config.json .kube/config config/master.key terraform.tfstate .dev.vars`.split(/\s+/);
+    sftp-config.json .docker/config.json .kube/config config/master.key terraform.tfstate .dev.vars
+    production.env a/Docker.ENV prod.env.bak terraform.tfvars a.auto.tfvars.json terraform.tfstate.17.backup`.split(
+    /\s+/,
+  );
   const tree = Object.fromEntries(names.map((name) => [name, "x"]));
   expect(await refused({ ...tree, "key.pem": rsa })).toEqual([...names, "key.pem"].sort());
   expect(await refused(tree, { allow: names.slice(1) })).toEqual([names[0]]);
@@ -71,6 +76,53 @@ test("a private key is found however it was saved or embedded, and in a file of 
   expect(await refused(tree)).toEqual(Object.keys(tree).sort());
 });
 
+test("a private key is found in base64, alone or embedded at any offset", async () => {
+  const path = join(scratch(), "key");
+  await makeKey(path);
+  const openssh = readFileSync(path, "utf8");
+  const bodyOf = (key) => key.replace(/^-----.*\n/gm, "");
+  const keys = { openssh, rsa, locked, account: JSON.stringify({ type: "service_account", private_key: rsa }) };
+  const tree = {
+    "UTF-16": base64(utf16(rsa)),
+    putty: base64("PuTTY-User-Key-File-3: ssh-ed25519\r\nEncryption: none\r\n"),
+    "bare OpenSSH": bodyOf(openssh),
+    "bare PKCS 8": bodyOf(pem("ed25519")),
+    "bare PKCS 1": bodyOf(pem("rsa", { modulusLength: 2048 }, { type: "pkcs1" })),
+    seam: `${"x".repeat(pieceBytes - 25)} ${base64(rsa)}`,
+  };
+  for (const [name, key] of Object.entries(keys)) {
+    tree[name] = base64(key);
+    tree[`${name}, wrapped`] = base64(crlf(key)).replace(/.{76}/g, "$&\r\n");
+    for (const start of ["", " ", "  "]) tree[`${name}${start}.yml`] = `data:\n  key: ${base64(start + key)}\n  a: b\n`;
+  }
+  expect(await refused(tree)).toEqual(Object.keys(tree).sort());
+});
+
+test.for([
+  [
+    "a dependency's tests",
+    51,
+    (index) => `node_modules/ssh2/test/fixtures/${index % 2}/${index}.pem`,
+    "/node_modules/ssh2/test",
+  ],
+  ["one directory", 51, (index) => `node_modules/a/${index} a,b..{c}.pem`, "/node_modules/a/"],
+  ["more directories than a flag takes", 400, (index) => `node_modules/@a/${index}/key.pem`, "node_modules/@a/399"],
+])("the advice for many keys in %s works at once, and leaves the rest", async ([, count, pathOf, named]) => {
+  const keys = Array.from({ length: count }, (_, index) => pathOf(index));
+  const rest = ["index.html", "node_modules/a/index.js", "node_modules/ssh2/lib/index.js", "node_modules/@a/1/a.js"];
+  const dir = writeTree(
+    scratch(),
+    Object.fromEntries([...keys.map((key) => [key, rsa]), ...rest.map((path) => [path, ""])]),
+  );
+  const pack = ["pack", dir, "--pipeline-id", 1, "--passport", join(scratch(), "passport")];
+  const [, advice] = /Leave it out with (.*)/.exec((await pawl(pack)).message);
+  const flags = (await execa("sh", ["-c", `printf '%s\\n' ${advice}`])).stdout.split("\n");
+  expect((await pawl([...pack, ...flags])).message).toContain(`has ${rest.length} files`);
+  const allowing = flags.map((word) => word.replace("--exclude", "--allow"));
+  expect((await pawl([...pack, ...allowing])).message).toContain(`has ${rest.length + count} files`);
+  expect(advice).toContain(named);
+});
+
 test("what only resembles a secret is published", async () => {
   const [begin, line, ...rest] = rsa.trim().split("\n");
   const end = rest.at(-1);
@@ -86,6 +138,11 @@ test("what only resembles a secret is published", async () => {
       ".htaccess": "",
       ".gitignore": "",
       credentials: "",
+      "env.js": "",
+      "config/prod.env.js": "",
+      "terraform.tfvars.example": "",
+      "parser.b64": base64(`if (text.startsWith("${begin}")) return "${end}";`),
+      "public.b64": base64(createPublicKey(rsa).export({ type: "spki", format: "der" })),
       "elided.html": `${begin}\n${line}\n...\n${end}`,
       "placeholder.html": `${begin}\n${"X".repeat(64)}\n${end}`,
       "parser.js": `if (text.startsWith("${begin}")) return "${end}";`,
