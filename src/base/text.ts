@@ -11,6 +11,11 @@ export function quote(text: string): string {
   return JSON.stringify(text.length > 300 ? `${text.slice(0, 300)}…` : text);
 }
 
+/** A variable's value keeps the quotes that a shell or YAML would have taken away. */
+export function isQuoted(text: string): boolean {
+  return /^\s*["'`“‘<].*["'`”’>]\s*$/s.test(text);
+}
+
 export function listSome(items: readonly string[], total: number = items.length): string {
   const shown = items.slice(0, 10);
   return shown.map(quote).join(", ") + (total > shown.length ? ` and ${total - shown.length} more` : "");

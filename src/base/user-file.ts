@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { invalid } from "./outcome.ts";
-import { errorText, quote } from "./text.ts";
+import { errorText, isQuoted, quote } from "./text.ts";
 
 const maxBytes: number = 16 * 2 ** 20;
 
@@ -16,14 +16,16 @@ export function readUserFile(path: string, flag: string): string {
   }
 }
 
-/** Base64 has long runs without a separator. Where its slashes break them up, it still has many capitals. */
-const keyMaterial: RegExp = /\s|[A-Za-z\d+]{33}|^(?=(?:[^A-Z]*[A-Z]){8})[A-Za-z\d+/=]{40,}$/;
-
-/** The text of a setting that is a file's path or its content, either of them plain or in base64. */
+/**
+ * The text of a secret setting that is a file's path or its content, either of them plain or in base64.
+ * Only the path of a file that exists is ever quoted.
+ */
 export function readFileOrText(value: string, flag: string): string {
-  // Key material must not be quoted back as a missing file.
-  const isPath = existsSync(value) || (value.length < 200 && !keyMaterial.test(value) && /[/.]/.test(value));
-  return decodeText(isPath ? readUserFile(value, flag) : value);
+  if (existsSync(value)) return decodeText(readUserFile(value, flag));
+  if (isQuoted(value) && existsSync(value.slice(1, -1))) {
+    throw invalid(`${flag} is a path in quotes.\nTake the quotes away.`, flag);
+  }
+  return decodeText(value);
 }
 
 /** Text that is plain or in base64, with any line ends. */

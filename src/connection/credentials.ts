@@ -44,7 +44,7 @@ export function readKnownHosts(value: string): string {
     .map((line: string): string => line.trim().replace(/\s+/g, " "));
   if (!lines.some((line: string): boolean => /^(@\S+ )?[^# ]\S* (ssh-|ecdsa-|sk-)\S+ AAAA/.test(line))) {
     throw invalid(
-      'The known hosts (--known-hosts, PAWL_KNOWN_HOSTS) have no line of the form "HOST ssh-ed25519 AAAA…".\n' +
+      'The known hosts (--known-hosts, PAWL_KNOWN_HOSTS) have no line of the form "HOST ssh-ed25519 AAAA…", and name no file that has one.\n' +
         "Give the output of ssh-keyscan HOST, run on a machine that you trust, or the path of a file that holds it.",
       "--known-hosts",
     );
@@ -62,7 +62,7 @@ function explainMissingKey(text: string): string {
   }
   return /PRIVATE KEY|^openssh-key-v1/.test(text)
     ? "is cut short.\nCopy the whole file again, with its BEGIN and END lines."
-    : "is neither a private key nor the path of one.\nGive the key's file or its whole text, plain or in base64.";
+    : "is neither a private key nor the path of one.\nGive the key's whole text, plain or in base64, or a file that exists and that this user can reach.";
 }
 
 function badKey(problem: string): OutcomeError {

@@ -1,7 +1,7 @@
 import { isIPv6 } from "node:net";
 import { posix, resolve } from "node:path";
 import { invalid } from "../base/outcome.ts";
-import { quote } from "../base/text.ts";
+import { isQuoted, quote } from "../base/text.ts";
 
 export interface Host {
   name: string;
@@ -22,6 +22,7 @@ const windowsPath: RegExp = /^[A-Z]:\/|^[A-Za-z]:\\|^(ssh:\/\/[^/]*\/|[^/:[]*:\/
 
 export function parseTarget(text: string): Target {
   if (/\p{Cc}/u.test(text)) throw invalid(`The target holds a control character.\n${forms}`);
+  requireBare(text, "target");
   if (windowsPath.test(text)) {
     throw invalid(`The target holds a Windows path, and the server must be Linux.\n${forms}`);
   }
@@ -42,6 +43,7 @@ export function parseTarget(text: string): Target {
 
 /** Parses [user@]host[:port]. Nothing that passes can be read as an option of ssh, or by a shell. */
 export function parseHost(text: string, what: string): Host {
+  requireBare(text, what);
   const [, user, address, name, port] =
     /^(?:(\w[\w.@+-]*)@)?(?:\[([^\]]+)\]|(\w[\w.-]*))(?::(\d{1,5}))?$/.exec(text) ?? [];
   const host = address && isIPv6(address) && /^[\w:.%]+$/.test(address) ? address : name;
@@ -51,6 +53,13 @@ export function parseHost(text: string, what: string): Host {
     );
   }
   return { name: host, user, port: port ? Number(port) : undefined };
+}
+
+/** Each of these would be read as a part of the path, and so name another root. */
+function requireBare(text: string, what: string): void {
+  if (isQuoted(text) || /^["']|:["'].*["']$/.test(text)) throw invalid(`The ${what} is in quotes.\nTake them away.`);
+  if (/(^|\s)#/.test(text)) throw invalid(`The ${what} holds a comment, from its # on.\nTake that away.`);
+  if (/[,;]$/.test(text)) throw invalid(`The ${what} ends in a comma or a semicolon.\nTake that away.`);
 }
 
 function decodePath(path: string): string {

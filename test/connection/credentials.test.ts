@@ -86,7 +86,8 @@ test.for([
   ["cut short", lines.slice(1, -1).join("\n")],
   ["cut short", lines.toSpliced(3, 1).join("\n")],
   ["cut short", lines.toSpliced(-2, 1).join("\n")],
-  ["cannot read", "/nonexistent/key"],
+  ["a file that exists", "/nonexistent/key"],
+  ["in quotes", `"${sshd.key}"`],
   ["neither a private key nor", "$DEPLOY_KEY"],
 ])("a key that %s is invalid, and is not quoted (%#)", async ([problem, value]) => {
   const site = await makeSite({ sshd, init: false, env: { PAWL_SSH_KEY: value } });

@@ -46,6 +46,9 @@ test("a local target's hooks get no secret", async () => {
 test.for([
   ["--known-hosts", key],
   ["--check-ca", key, "--url", "https://127.0.0.1"],
+  ["--ssh-key", "hunter2.secret"],
+  ["--known-hosts", "my/hunter2"],
+  ["--check-ca", "glcbt-token.01.abc", "--url", "https://127.0.0.1"],
   ["--ssh-key", keyLine],
   ["--ssh-key", slashedLine],
   ["--ssh-key", key.split("\n").slice(1, -2).join("")],
