@@ -1,5 +1,5 @@
 import prettyBytes from "pretty-bytes";
-import { log } from "./log.ts";
+import { isLogJson, log } from "./log.ts";
 
 const barWidth: number = 30;
 
@@ -8,7 +8,8 @@ const barWidth: number = 30;
  * Tasks that run at once may share it: it shows their sum, from the first `begin` to the last `end`.
  */
 export class Progress {
-  private readonly interval: number = process.stderr.isTTY ? 100 : 3000;
+  private readonly hasBar: boolean = process.stderr.isTTY && !isLogJson();
+  private readonly interval: number = this.hasBar ? 100 : 3000;
   private tasks: number = 0;
   private total: number = 0;
   private done: number = 0;
@@ -30,7 +31,7 @@ export class Progress {
     this.next = performance.now() + this.interval;
     const amount = `${prettyBytes(this.done)} of ${prettyBytes(this.total)}`;
     const filled = "#".repeat(Math.floor((barWidth * this.done) / (this.total || 1)));
-    if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${this.title} [${filled.padEnd(barWidth)}] ${amount}`);
+    if (this.hasBar) process.stderr.write(`\r\x1b[K${this.title} [${filled.padEnd(barWidth)}] ${amount}`);
     else log.info(`${this.title}: ${amount}`, { event: "progress", done: this.done, total: this.total });
   }
 
@@ -38,12 +39,12 @@ export class Progress {
     if (--this.tasks > 0) return;
     this.total = 0;
     this.done = 0;
-    if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+    if (this.hasBar) process.stderr.write("\r\x1b[K");
     this.section("end", "\r\x1b[0K\n");
   }
 
   private section(edge: "start" | "end", rest: string): void {
-    if (process.env.GITLAB_CI !== "true" || process.stderr.isTTY) return;
+    if (process.env.GITLAB_CI !== "true" || process.stderr.isTTY || isLogJson()) return;
     const name = `pawl_${this.title.toLowerCase().replaceAll(" ", "_")}`;
     process.stderr.write(`\x1b[0Ksection_${edge}:${Math.floor(Date.now() / 1000)}:${name}${rest}`);
   }

@@ -36,7 +36,13 @@ export async function checkSite(
     const hasFailed = visit.verdict.check === "failed";
     if (hasFailed && (await isSuperseded?.())) return withLeak({ check: "superseded" }, visit);
     if (timeLeft() < times.firstPause) break;
-    if (hasFailed && !before) log.info(`Waiting up to ${site.timeout} s for ${site.base} to serve ${expected.live}.`);
+    if (hasFailed && !before) {
+      log.info(`Waiting up to ${site.timeout} s for ${site.base} to serve ${expected.live}.`, {
+        event: "check-waiting",
+        live: expected.live,
+        seconds: site.timeout,
+      });
+    }
     await sleep(Math.min(pause, times.longestPause, timeLeft() / 2));
     const signal = AbortSignal.timeout(timeLeft());
     const next = await visitor.visit(signal);

@@ -1,4 +1,7 @@
 import type * as z from "zod/mini";
+import { logFormats } from "../base/log.ts";
+import { kinds } from "../web/block.ts";
+import type { ListKind } from "./lists.ts";
 import * as values from "./values.ts";
 
 export interface Flag<Value = unknown> {
@@ -7,9 +10,8 @@ export interface Flag<Value = unknown> {
   /** Its placeholder in the help. A flag without one is a switch. */
   value?: string;
   default?: Value;
-  repeats?: true;
-  /** Its values may hold commas, so in a variable only lines part them. */
-  keepsCommas?: true;
+  /** What it holds, if it may be repeated. */
+  repeats?: ListKind;
   /** Never shown in a message. */
   secret?: true;
 }
@@ -32,19 +34,26 @@ function seconds(least: number, preset: number, about: string): WithDefault<numb
   return { value: "seconds", parser: values.between(least, 3600), about, default: preset };
 }
 
-function list(value: string, item: z.ZodMiniType<string>, about: string): WithDefault<string[]> {
-  return { value, parser: values.listOf(item), about: `${about}; may be repeated`, default: [], repeats: true };
+function list(value: "glob" | "path" | "target", item: z.ZodMiniType<string>, about: string): WithDefault<string[]> {
+  return { value, parser: values.listOf(item), about: `${about}; may be repeated`, default: [], repeats: `${value}s` };
 }
 
 export const flags = {
   json: toggle("print the result as one JSON object on stdout"),
+  logFormat: {
+    ...option(
+      "format",
+      values.oneOf(logFormats),
+      "how to write the log on stderr: text, or json for one record a line",
+    ),
+    default: "text" as const,
+  },
   dotenv: option("file", values.word, "write PAWL_OUTCOME and PAWL_LIVE_RELEASE to this file"),
 
   target: {
     ...list("target", values.word, "user@host:/path, ssh://user@host:port/path, or a local /path"),
     parser: values.targets,
     secret: true,
-    keepsCommas: true,
   },
   sshKey: hidden("key", values.secret, "the private key: a file or its text, plain or base64"),
   knownHosts: hidden("hosts", values.secret, "the server's host keys: a file or its text, plain or base64"),
@@ -93,10 +102,10 @@ export const flags = {
   expectGeneration: option("number", values.generation, "the generation that the root must have now"),
   adopt: option("dir", values.word, "copy in this directory on the server as the first release"),
   previews: toggle("make a root that holds previews, and no site of its own"),
-  serve: option("kind", values.kind, "make the server answer at the URL: static or php"),
+  serve: option("kind", values.oneOf(kinds), "make the server answer at the URL: static or php"),
   public: toggle("let anyone see the previews, with no password"),
   admin: option("user", values.userName, "who setup logs in as: root, or a user with sudo (default: root)"),
-  gitlab: hidden("url", values.webUrl, "the GitLab project's address; setup changes it with GITLAB_TOKEN"),
+  gitlab: hidden("url", values.projectUrl, "the GitLab project's address; setup changes it with GITLAB_TOKEN"),
   finish: toggle("complete the interrupted switch"),
   keep: toggle("keep what is live now"),
   restore: toggle("return to the last completed switch"),

@@ -1,17 +1,46 @@
 import { parseJson } from "../base/json.ts";
-import { invalid } from "../base/outcome.ts";
+import { invalid, type OutcomeError } from "../base/outcome.ts";
+import { listSome, shellWord } from "../base/text.ts";
+import { itemsMeant } from "../release/misread.ts";
 
-/** The values of a repeated flag in a variable: a YAML list, one a line, or between commas outside a glob's braces. */
-export function splitList(text: string, source: string, keepsCommas?: true): unknown[] {
-  const listed = yamlList(text);
-  // Taken for globs, these would match nothing, and what was to be left out would be published.
-  if (!listed && /^\[\s*["'].*\]$|(^|\n)\s*- /s.test(text.trim())) {
-    throw invalid(
-      `${source} looks like a list, but cannot be read as one.\nWrite one value a line, with no dashes, brackets or quotes.`,
-    );
-  }
-  const items = listed ?? text.split(keepsCommas ? /[\r\n]+/ : /[\r\n]+|,(?![^{]*\})/);
+/** What a repeated flag holds. */
+export type ListKind = "globs" | "paths" | "targets";
+
+/** A glob's braces hold commas, and so may a target's path. */
+const separators: Record<ListKind, RegExp> = {
+  globs: /[\r\n]+|(?<!\\),(?![^{]*\})/,
+  paths: /[\r\n]+|,/,
+  targets: /[\r\n]+|,(?=[\s,]|[^,/\s]*:|\.{0,2}\/|$)/,
+};
+
+/** A list in the notation of YAML, Python or a shell. */
+const otherNotation: RegExp = anyOf(
+  /^\[\s*["'].*\]$/, // ['a', 'b']
+  /^\[[^\]]*[,*/][^\]]*\]$/, // [a, b] or [*.sql], but not the glob [ab]
+  /(^|\n)\s*- /, // - a
+  /^("[^"]+"|'[^']+'|“[^”]+”)([\s,;]+["'“].*)?$/, // "a", "b"
+);
+
+/** Text that is hardly one path. A space passes only in the last name below a directory, as in `public/my files`. */
+const severalPaths: RegExp = anyOf(
+  /[,;\r\n]|\s#/,
+  /^\[[^/]*\]$/, // [cache]
+  /^[\w.-]+\s+[\w.-]/, // a b
+  /\s\.\w|\s\S*\/\S|\/\s/, // a/b .env, a/b c/d or a/ b
+);
+
+/** The values of a repeated flag in a variable: a JSON list, one a line, or between commas. */
+export function splitList(text: string, source: string, kind: ListKind): unknown[] {
+  const items = yamlList(text) ?? splitPlainList(text.trim(), source, kind);
   return items.filter((item: unknown): boolean => String(item).trim() !== "");
+}
+
+/** What one use of a repeated flag holds: one value, or a JSON list of strings. */
+export function splitArgument(text: string, source: string, kind: ListKind): unknown[] {
+  const listed = /^\s*\[\s*"/.test(text) && yamlList(text);
+  if (listed) return listed;
+  requireOneValue(text.trim(), source, kind);
+  return [text];
 }
 
 /**
@@ -22,4 +51,31 @@ export function yamlList(text: string): unknown[] | undefined {
   const list = parseJson(text.trim().replace(/\\./g, (escaped: string): string => (escaped === "\\#" ? "#" : escaped)));
   if (!Array.isArray(list)) return undefined;
   return list.flat(Infinity).map((item: unknown): unknown => (typeof item === "object" ? item : String(item)));
+}
+
+function splitPlainList(text: string, source: string, kind: ListKind): string[] {
+  if (otherNotation.test(text)) throw misread(text, source, kind);
+  const items = text.split(separators[kind]);
+  for (const item of items) requireOneValue(item.trim(), source, kind);
+  return items;
+}
+
+/** Taken as it stands, a list would match nothing or name one odd link. Other globs are judged against the build. */
+function requireOneValue(text: string, source: string, kind: ListKind): void {
+  if (otherNotation.test(text) || (kind === "paths" && severalPaths.test(text))) throw misread(text, source, kind);
+}
+
+function misread(text: string, source: string, kind: ListKind): OutcomeError {
+  const problem = `${source} looks like a list, or is in quotes.`;
+  const cure = "one value for each flag or line, with no dashes, brackets, quotes or comments";
+  // A target may hold a password by mistake.
+  if (kind === "targets") return invalid(`${problem}\nGive ${cure}.`);
+  return invalid(
+    `${problem}\nIf you mean ${listSome(itemsMeant(text))}, give ${cure}.\n` +
+      `If it is one name, give it as a JSON list: ${shellWord(JSON.stringify([text]))}`,
+  );
+}
+
+function anyOf(...patterns: RegExp[]): RegExp {
+  return new RegExp(patterns.map(({ source }: RegExp): string => source).join("|"), "s");
 }

@@ -11,9 +11,11 @@ export interface Invocation {
   run: (servers: Servers) => Promise<Result>;
 }
 
+const outputFlags = ["json", "logFormat", "dotenv"] as const;
+
 /** Never throws: a bad command line becomes a `run` that fails, so that it is reported like any other outcome. */
 export function parseInvocation(args: readonly string[], env: NodeJS.ProcessEnv): Invocation {
-  const output: Output = { json: false, dotenv: undefined };
+  const output: Output = { json: false, logFormat: "text", dotenv: undefined };
   let run: Invocation["run"] = () => Promise.reject(invalid("No command was given.\nRun pawl --help for the list."));
   let printed = "";
   const program = createProgram((text: string): void => {
@@ -21,12 +23,7 @@ export function parseInvocation(args: readonly string[], env: NodeJS.ProcessEnv)
   });
   for (const spec of commands) {
     addCommand(program, spec).action(function (this: Command): void {
-      const settings = readSettings(
-        [...spec.flags, "json", "dotenv"],
-        this.optsWithGlobals<Typed>(),
-        this.args[0],
-        env,
-      );
+      const settings = readSettings([...spec.flags, ...outputFlags], this.optsWithGlobals<Typed>(), this.args[0], env);
       run = (servers: Servers): Promise<Result> => spec.run(settings, servers);
     });
   }
@@ -38,10 +35,10 @@ export function parseInvocation(args: readonly string[], env: NodeJS.ProcessEnv)
     }
   };
   attempt((): void => void program.parse(args, { from: "user" }));
-  attempt((): void => {
-    output.json = readFlag("json", program.opts<Typed>(), env);
-    output.dotenv = readFlag("dotenv", program.opts<Typed>(), env);
-  });
+  // Each by itself, so that a fault in one is reported in the form that the others ask for.
+  for (const name of outputFlags) {
+    attempt((): void => void Object.assign(output, { [name]: readFlag(name, program.opts<Typed>(), env) }));
+  }
   return { output, run };
 }
 
@@ -50,6 +47,7 @@ function createProgram(print: (text: string) => void): Command {
     .description("Publish a built site over SSH, so that an older pipeline can never replace a newer one.")
     .version(VERSION, "--version")
     .addOption(createOption("json"))
+    .addOption(createOption("logFormat"))
     .addOption(createOption("dotenv"))
     .exitOverride()
     .configureOutput({ writeOut: print, writeErr: (): void => {} })

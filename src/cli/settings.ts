@@ -1,10 +1,10 @@
 import type * as z from "zod/mini";
 import { invalid } from "../base/outcome.ts";
 import { previewUrl } from "../base/previews.ts";
-import { quote } from "../base/text.ts";
+import { isQuoted, quote } from "../base/text.ts";
 import { type Job, readJob } from "../gitlab/job.ts";
 import { type Flag, type FlagName, type FlagValues, flags, spelling, variable } from "./flags.ts";
-import { splitList, yamlList } from "./lists.ts";
+import { splitArgument, splitList, yamlList } from "./lists.ts";
 
 export interface Settings extends FlagValues {
   argument: string | undefined;
@@ -60,7 +60,8 @@ function readTyped(name: FlagName, given: Typed[FlagName]): unknown {
   const parse = (raw: unknown): unknown => parseValue(flag.parser, raw, spelling(name), flag.secret);
   if (given === undefined) return undefined;
   if (given === true) return parse("true");
-  if (flag.repeats) return parse(given);
+  const { repeats } = flag;
+  if (repeats) return parse(given.flatMap((text): unknown[] => splitArgument(text, spelling(name), repeats)));
   const [value, ...others] = new Set(given.map(parse));
   if (others.length > 0) throw invalid(`${spelling(name)} is given twice, with different values.\nGive it once.`);
   return value;
@@ -77,13 +78,14 @@ function readInput(name: FlagName, env: NodeJS.ProcessEnv): unknown {
 
 function readText(flag: Flag, text: string | undefined, source: string): unknown {
   if (!text?.trim()) return undefined;
-  const raw = flag.repeats ? splitList(text, source, flag.keepsCommas) : flag.value ? text : text.trim();
+  const raw = flag.repeats ? splitList(text, source, flag.repeats) : flag.value ? text : text.trim();
   return parseValue(flag.parser, raw, source, flag.secret);
 }
 
 export function parseValue<Value>(parser: z.ZodMiniType<Value>, raw: unknown, source: string, secret?: true): Value {
   const parsed = parser.safeParse(raw);
   if (parsed.success) return parsed.data;
+  if (typeof raw === "string" && isQuoted(raw)) throw invalid(`${source} is in quotes.\nTake them away.`);
   throw invalid(
     `${source} ${parsed.error.issues[0]?.message}${secret ? "" : `, but is ${quote(typeof raw === "string" ? raw : JSON.stringify(raw))}`}.`,
   );

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import * as z from "zod/mini";
-import { type Kind, kinds } from "../web/block.ts";
 
 type Parser<Value> = z.ZodMiniType<Value>;
 
@@ -50,19 +49,33 @@ export const innerPath: Parser<string> = z
     ),
   );
 
-export const webUrl: Parser<string> = word.check(
+const isWebUrl = z.refine<string>(
+  (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text),
+  "must be a whole URL, such as https://example.com",
+);
+
+// A URL parser would take these for a part of the host or the path.
+const hasNoTail = z.refine<string>(
+  (text: string): boolean => !/\s#|[,;]$/.test(text),
+  "ends in a comment, a comma or a semicolon. Give the URL alone",
+);
+
+export const webUrl: Parser<string> = word.check(hasNoTail, isWebUrl);
+
+export const projectUrl: Parser<string> = word.check(
   z.refine(
-    (text: string): boolean => /^https?:\/\//i.test(text) && URL.canParse(text),
-    "must be a whole URL, such as https://example.com",
+    (text: string): boolean => !/^((git\+)?ssh|git):\/\/|^[\w.-]+@[\w.-]+:|^git clone /i.test(text),
+    "is an address to clone from. Give that of the project's page, such as https://gitlab.example.com/my-group/site",
   ),
+  hasNoTail,
+  isWebUrl,
 );
 
 export const userName: Parser<string> = matching(/^\w[\w.-]*$/, "must be a user's name alone, such as root or ubuntu");
 
-export const kind: Parser<Kind> = z.pipe(
-  z.string().check(z.trim(), z.toLowerCase()),
-  z.enum(kinds, `must be ${kinds.join(" or ")}`),
-);
+export function oneOf<Word extends string>(words: readonly Word[]): Parser<Word> {
+  return z.pipe(z.string().check(z.trim(), z.toLowerCase()), z.enum(words, `must be ${words.join(" or ")}`));
+}
 
 export const credentials: Parser<string> = matching(/:/, "must be USER:PASSWORD");
 

@@ -7,6 +7,7 @@ import { Progress } from "../base/progress.ts";
 import { errorText, quote } from "../base/text.ts";
 import { globMatcher } from "./globs.ts";
 import { digestOf } from "./manifest.ts";
+import { checkGlobs, checkPaths, type Seen } from "./misread.ts";
 import { SecretSearch } from "./private.ts";
 import { pieceBytes, Reader } from "./read.ts";
 import { Refusals } from "./refusals.ts";
@@ -16,6 +17,8 @@ export interface ScanOptions {
   exclude: readonly string[];
   allow: readonly string[];
   shared?: readonly string[];
+  writable?: readonly string[];
+  webRoot?: string;
   passport?: string;
   dotenv?: string;
 }
@@ -27,9 +30,12 @@ export interface Build extends Tree {
 /** Reads and hashes a build directory, and refuses one that should not be published. */
 export async function scanBuild(directory: string, options: ScanOptions): Promise<Build> {
   try {
-    const filter = filterOf(directory, options);
+    const seen: Seen = { directory, kept: [], excluded: [] };
+    const filter = filterOf(seen, options);
     const refusals = new Refusals();
     const tree = await walk(directory, filter, refusals);
+    checkGlobs(seen, options);
+    checkPaths(seen, options);
     await hashFiles(tree, filter, refusals);
     refusals.throwIfAny();
     if (tree.files.length === 0) {
@@ -44,14 +50,19 @@ export async function scanBuild(directory: string, options: ScanOptions): Promis
   }
 }
 
-function filterOf(directory: string, { exclude, allow, shared = [], passport, dotenv }: ScanOptions): Filter {
+/** It notes in `seen` each path that it is asked about. */
+function filterOf(seen: Seen, { exclude, allow, shared = [], passport, dotenv }: ScanOptions): Filter {
   const matchesExclude = globMatcher(exclude);
   // pawl's own files may be written into the build directory, and are never part of the site.
   const own = [passport, dotenv].flatMap((path: string | undefined): string[] =>
-    path ? pathInside(directory, path) : [],
+    path ? pathInside(seen.directory, path) : [],
   );
   return {
-    isExcluded: (path: string): boolean => own.includes(path) || matchesExclude(path),
+    isExcluded: (path: string): boolean => {
+      const isExcluded = own.includes(path) || matchesExclude(path);
+      seen[isExcluded ? "excluded" : "kept"].push(path);
+      return isExcluded;
+    },
     isAllowed: globMatcher(allow),
     isShared: (path: string): boolean => shared.includes(path) || shared.includes(`${path}/`),
   };

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
+import { isLogJson, type LogFormat, log, startLog } from "../base/log.ts";
 import { invalid, type Outcome, outcomes } from "../base/outcome.ts";
-import { errorText, printable, quote, table } from "../base/text.ts";
+import { errorText, lines, printable, quote, table } from "../base/text.ts";
 import type { Facts } from "../protocol/reply.ts";
 
 export type Check = "live" | "cached" | "superseded" | "failed" | "skipped";
@@ -9,6 +10,8 @@ export type Check = "live" | "cached" | "superseded" | "failed" | "skipped";
 export interface Result {
   outcome: Outcome;
   message: string;
+  /** A last line of the message, which no record of the log may hold. */
+  secret?: string;
   cause?: string;
   release?: string;
   live?: string;
@@ -34,6 +37,7 @@ export interface ServerRow extends Pick<Result, "outcome" | "cause" | "live" | "
 
 export interface Output {
   json: boolean;
+  logFormat: LogFormat;
   dotenv: string | undefined;
 }
 
@@ -42,7 +46,8 @@ export function resultOf({ outcome, causeWord, release, live, generation, state 
 }
 
 /** Finds an unwritable dotenv file before anything has changed, and clears an earlier job's values from it. */
-export function startReport({ dotenv }: Output): void {
+export function startReport({ dotenv, logFormat }: Output): void {
+  startLog(logFormat);
   // A reader that has gone, such as `head`, must not stop a switch halfway.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", (): void => {});
   try {
@@ -53,17 +58,34 @@ export function startReport({ dotenv }: Output): void {
 }
 
 export async function reportResult(
-  { listing, extra, why: _, ...result }: Result,
+  { listing, extra, secret, why: _, ...result }: Result,
   { json, dotenv }: Output,
 ): Promise<void> {
-  await write(process.stdout, json ? `${printable(JSON.stringify({ ...result, ...extra }))}\n` : (listing ?? ""));
-  let closing = result.message ? `${result.outcome}: ${result.message}\n` : "";
+  const message = lines(result.message, secret);
+  const object = { ...result, message, ...extra };
+  await write(process.stdout, json ? `${printable(JSON.stringify(object))}\n` : (listing ?? ""));
+  if (dotenv) writeDotenv(dotenv, result);
+  if (isLogJson()) logResult(result);
+  else if (message) process.stderr.write(printable(`${result.outcome}: ${message}\n${serverTable(result.servers)}`));
+  await write(process.stderr, "");
+}
+
+function writeDotenv(path: string, result: Result): void {
   try {
-    if (dotenv) writeFileSync(dotenv, dotenvOf(result));
+    writeFileSync(path, dotenvOf(result));
   } catch (error) {
-    if (result.outcome !== "invalid") closing += `warning: the dotenv file was not written: ${errorText(error)}\n`;
+    if (result.outcome === "invalid") return;
+    log.warn(`The dotenv file was not written: ${errorText(error)}.`, { event: "dotenv-not-written" });
   }
-  await write(process.stderr, printable(closing + serverTable(result.servers)));
+}
+
+/** A record for each server, and the result's last. */
+function logResult({ message, servers = [], ...fields }: Result): void {
+  const levelOf = (outcome: Outcome): "info" | "error" => (outcomes[outcome].exitCode === 0 ? "info" : "error");
+  for (const { target, ...row } of servers) {
+    log[levelOf(row.outcome)](`${target}: ${row.outcome}`, { event: "server-result", server: target, ...row });
+  }
+  log[levelOf(fields.outcome)](message, { event: "result", ...fields });
 }
 
 function serverTable(servers: readonly ServerRow[] | undefined): string {

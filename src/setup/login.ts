@@ -39,7 +39,9 @@ export async function tryAsJob(
   };
   if (key.value) return attempt(key.value, address.jump && loginOf(address.jump));
   if (address.jump) return [{ subject: "key", status: "warning", text: untried }];
-  log.info(`${address.name}: The key is not on this machine, so a trial key stands in for it, and is then removed.`);
+  log.info(`${address.name}: The key is not on this machine, so a trial key stands in for it, and is then removed.`, {
+    event: "setup-trial-key",
+  });
   const trial = await makeKey();
   await admin.run("add_key", user, keyLine(machine, trial.publicKey, marks.trial));
   return attempt(trial.value, undefined).finally(() => admin.run("remove_keys", user, marks.trial));

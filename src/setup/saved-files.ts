@@ -43,6 +43,8 @@ export class SavedFiles {
     if (!existsSync(this.directory)) return;
     for (const name of names) this.forget(name);
     if (readdirSync(this.directory).length === 0) rmdirSync(this.directory);
-    log.info(`This machine: GitLab has both values, so their files in ${this.directory} are deleted.`);
+    log.info(`This machine: GitLab has both values, so their files in ${this.directory} are deleted.`, {
+      event: "setup-files-deleted",
+    });
   }
 }

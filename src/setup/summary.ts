@@ -33,17 +33,19 @@ export function summarise(
     ]),
   ];
   const problem = findings.flat().find(({ status }): boolean => status === "problem");
+  const aboutPassword = password && describePassword(password, record);
   const message = lines(
     headline(context),
     ...findings.map((own, index): string => describeFindings(own, machines[index]?.address.name ?? "")),
     left.length > 0 && lines("Left for you:", ...left.map(bullet)),
     notes.length > 0 && lines("The web server:", ...notes.map(bullet)),
-    password && describePassword(password, record),
+    aboutPassword?.message,
     machines.length > 1 && "If the list of servers may change, move it from the include to the variable PAWL_TARGET.",
   );
   return {
     outcome: problem?.outcome ?? record.outcome,
     message,
+    secret: aboutPassword?.secret,
     dry_run: isDryRun || undefined,
     listing: `\n${[...describeBlocks(printed), `# Add this to .gitlab-ci.yml:\n${include}`].join("\n")}\n`,
     extra: { steps: changes, left, findings: findings.flat(), include, blocks },

@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
+import { isLogJson, log } from "../base/log.ts";
 import { printable } from "../base/text.ts";
 
 export function hasTerminal(): boolean {
@@ -7,12 +8,19 @@ export function hasTerminal(): boolean {
 }
 
 export async function confirm(question: string): Promise<boolean> {
-  return /^y(es)?$/i.test((await ask(`${question} [y/N] `, process.stderr)).trim());
+  const prompt = `${question} [y/N] `;
+  // Its echo would not be a record.
+  const answer = isLogJson() ? await askSecret(prompt) : await ask(prompt, process.stderr);
+  return /^y(es)?$/i.test(answer.trim());
 }
 
 export async function askSecret(question: string): Promise<string> {
   const nowhere = new Writable({ write: (_chunk: unknown, _encoding: unknown, done: () => void): void => done() });
   const answer = ask("", nowhere);
+  if (isLogJson()) {
+    log.info(question, { event: "question" });
+    return answer;
+  }
   process.stderr.write(printable(question));
   return answer.finally((): boolean => process.stderr.write("\n"));
 }

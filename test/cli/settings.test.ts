@@ -7,7 +7,7 @@ const namesWhere = (holds) => Object.keys(flags).filter((name) => holds(flags[na
 test.each(namesWhere((flag) => flag.repeats))("%s takes a YAML list as GitLab passes it", (name) => {
   for (const prefix of ["PAWL_", "PAWL_INPUT_"]) {
     const read = (text) => readFlag(name, {}, { [variable(name, prefix)]: text });
-    expect(read('["drafts", "a b/c"]')).toEqual(read("drafts\na b/c"));
+    expect(read('["drafts", "a/b c"]')).toEqual(read("drafts\na/b c"));
     expect(read('["drafts"]')).toEqual(["drafts"]);
   }
 });

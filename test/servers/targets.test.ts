@@ -6,11 +6,19 @@ import { startSshd } from "../rig/sshd.ts";
 
 const targetsIn = (text) => readFlag("target", {}, { PAWL_TARGET: text });
 
-test("targets go one a line or in a YAML list, and a comma in a path is no separator", () => {
+test("targets go one a line, between commas or in a YAML list, and a comma in a path is no separator", () => {
   const both = ["a@one:/srv/x,y", "ssh://b@two:2222/srv/z"];
-  for (const text of [`\uFEFF ${both[0]} \r\n\r\n${both[1]}\r\n`, JSON.stringify(both)])
+  for (const text of [
+    `\uFEFF ${both[0]} \r\n\r\n${both[1]}\r\n`,
+    JSON.stringify(both),
+    both.join(),
+    `${both.join(" , ")},\n`,
+  ])
     expect(targetsIn(text)).toEqual(both);
-  for (const joiner of [",", ", ", " ", ";"]) {
+  for (const other of ["two:site", "b@[::1]:/srv/x", "/srv/y"]) {
+    expect(targetsIn(`${both[0]},${other}`)).toEqual([both[0], other]);
+  }
+  for (const joiner of [" ", ";"]) {
     expect(() => targetsIn(["a@one:/srv/x", "b@two:/srv/x"].join(joiner))).toThrow("one a line");
   }
 });

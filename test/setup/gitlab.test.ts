@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { workflowRules } from "../../src/base/previews.ts";
 import { cannotRunImages } from "../rig/image.ts";
+import { recordsOf } from "../rig/log.ts";
 import { at, decode, useNetwork } from "./rig.ts";
 
 const names = ["PAWL_SSH_KEY", "PAWL_KNOWN_HOSTS"];
@@ -122,7 +123,7 @@ describe.skipIf(cannotRunImages)("setup on GitLab (needs root)", () => {
     const mixed = await rig.setup([...previews, "--target", "main@vps.example.com:/srv/review"]);
     expect(mixed).toMatchObject({ outcome: "refused", message: expect.stringContaining('main owns "/srv/main"') });
 
-    const result = await rig.setup([...previews, "--target", at("review")]);
+    const result = await rig.setup([...previews, "--target", at("review"), "--log-format", "json"]);
     expect(result, result.stderr).toMatchObject({ outcome: "done", left: [] });
     expect(result.include).toContain(workflowRules);
     expect(parse(result.include).include).toEqual([
@@ -135,7 +136,11 @@ describe.skipIf(cannotRunImages)("setup on GitLab (needs root)", () => {
     expect(result.blocks[0].text).toMatch(
       /server_name .*preview\\\.example\\\.com.*auth_basic .*\/srv\/review\/previews/s,
     );
-    expect(result.message).toContain(`only now: ${rig.project.find("PAWL_CHECK_AUTH", "review/*").value}`);
+    const password = rig.project.find("PAWL_CHECK_AUTH", "review/*").value;
+    expect(result.message).toContain(`only now: ${password}`);
+    expect(result.stderr).not.toContain(password);
+    const changes = recordsOf(result.stderr).filter(({ event }) => event === "setup-change");
+    expect(changes.map(({ message }) => message)).toEqual(result.steps);
     expect(await rig.publish("review/*", at("review"), 7, "--preview", "mr-12")).toMatchObject({ outcome: "accepted" });
     expect(await rig.publish("review/*", "review@vps.example.com:/srv/main", 8)).toMatchObject({ outcome: "refused" });
     expect(await rig.setup([...previews, "--target", at("review")])).toMatchObject({ outcome: "done", steps: [] });

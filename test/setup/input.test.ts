@@ -22,6 +22,8 @@ test.each([
   ["the same user and server", [...target, "--target", "ssh://deploy@127.0.0.1:1/srv/other", ...url]],
   ["names the GitLab environment", [...target, ...url, "--stream", "prod*"]],
   ["names no project", [...target, ...url, "--gitlab", "http://127.0.0.1:1/my-group"]],
+  ["an address to clone from", [...target, ...url, "--gitlab", "git@127.0.0.1:my-group/site.git"]],
+  ["an address to clone from", [...target, ...url, "--gitlab", "ssh://git@127.0.0.1:1/my-group/site.git"]],
   ["single quotes", [...target, "--previews", "--url", "https://.preview.example.com"]],
   ["no place for the preview's name", [...target, "--previews", "--url", "https://preview.example.com"]],
   ["name once", [...target, "--previews", "--url", "https://example.com/?name=$PAWL_PREVIEW"]],

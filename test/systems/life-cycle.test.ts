@@ -85,7 +85,7 @@ async function republish(site) {
   const before = statSync(site.path("current/docs/0/0.html"));
   const build = buildOf(12, { "edited.html": `${noise("a")} and more`, "new/place": noise("b") });
   const { transfer, stderr } = await site.accept(12, build, "--exclude", "assets/[éa].js");
-  expect(stderr).not.toContain("warning");
+  expect(stderr.match(/warning.*/g)).toEqual([expect.stringContaining("matches nothing in this build")]);
   expect(transfer.bytes_sent).toBeLessThan(100_000);
   expect(site.tree()).toEqual(build);
   expect(statSync(site.path("current/docs/0/0.html"))).toMatchObject({ ino: before.ino, mtimeMs: before.mtimeMs });

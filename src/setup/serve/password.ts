@@ -3,6 +3,7 @@ import { randomBytes } from "node:crypto";
 import { compareSync, hashSync } from "bcryptjs";
 import { invalid } from "../../base/outcome.ts";
 import { lines } from "../../base/text.ts";
+import type { Result } from "../../report/result.ts";
 import { passwordFileOf } from "../../web/nginx.ts";
 import type { Context } from "../context.ts";
 import { denialOf } from "../gitlab-view.ts";
@@ -86,10 +87,15 @@ export async function storePassword({ value }: Password, saved: SavedFiles, cont
   }
 }
 
-export function describePassword({ value, isNew }: Password, { isDryRun }: SetupRecord): string {
-  return isNew && !isDryRun
-    ? `Previews ask for this user and password, which setup shows only now: ${value}`
-    : `Previews ask for the user and password in ${name}.`;
+/** A new password is shown once, and apart from what a log may keep. */
+export function describePassword(
+  { value, isNew }: Password,
+  { isDryRun }: SetupRecord,
+): Pick<Result, "message" | "secret"> {
+  return {
+    message: `Previews ask for the user and password in ${name}.`,
+    secret: isNew && !isDryRun ? `Setup shows the previews' user and password only now: ${value}` : undefined,
+  };
 }
 
 function linesOf(text: string = ""): string[] {
