@@ -70,9 +70,9 @@ export const commands: readonly CommandSpec[] = [
       ...(["serve", "webRoot", "public"] as const),
     ],
     run: async (settings, servers) => {
-      const wishes = (await import("./wishes.ts")).wishesOf(settings, process.env);
+      const setupOptions = (await import("./setup-options.ts")).setupOptionsOf(settings, process.env);
       const [{ init }, { doctor }] = [await import("../commands/init.ts"), await import("../commands/doctor.ts")];
-      return (await import("../commands/setup.ts")).setup(wishes, { init, doctor }, servers);
+      return (await import("../commands/setup.ts")).setup(setupOptions, { init, doctor }, servers);
     },
   },
   {

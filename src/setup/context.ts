@@ -5,10 +5,10 @@ import type { Servers } from "../protocol/servers.ts";
 import type { Result } from "../report/result.ts";
 import type { RootOptions } from "../steps/root.ts";
 import type { GitlabView } from "./gitlab-view.ts";
+import { environmentOf, type SetupOptions } from "./options.ts";
 import type { SetupRecord } from "./record.ts";
-import { environmentOf, type Wishes } from "./wishes.ts";
 
-type InitFields = Pick<Wishes, "generation" | "adopt" | "previews"> & { pipeline: number | undefined };
+type InitFields = Pick<SetupOptions, "generation" | "adopt" | "previews"> & { pipeline: number | undefined };
 
 /** Commands do not import each other, so setup is handed those that it runs. */
 export interface Commands {
@@ -18,22 +18,22 @@ export interface Commands {
 
 /** What all steps of one run share. */
 export interface Context {
-  wishes: Wishes;
+  options: SetupOptions;
   view: GitlabView;
   commands: Commands;
   servers: Servers;
   record: SetupRecord;
 }
 
-export function projectOf({ wishes, view }: Context): string | undefined {
-  return wishes.project ?? view.project?.binding;
+export function projectOf({ options, view }: Context): string | undefined {
+  return options.project ?? view.project?.binding;
 }
 
 export function rootOptions(fleet: Fleet, context: Context): RootOptions {
-  const { wishes } = context;
+  const { options } = context;
   return {
     connect: async (): Promise<Fleet> => fleet,
-    binding: { project: projectOf(context), stream: wishes.previews ? undefined : environmentOf(wishes) },
+    binding: { project: projectOf(context), stream: options.previews ? undefined : environmentOf(options) },
     job: readJob({}),
   };
 }

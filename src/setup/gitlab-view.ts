@@ -2,8 +2,8 @@ import type { Outcome } from "../base/outcome.ts";
 import { errorText, quote } from "../base/text.ts";
 import { ApiError } from "../gitlab/api.ts";
 import { findProject, type Project } from "../gitlab/project.ts";
+import { type SetupOptions, scopeOf } from "./options.ts";
 import { type Stock, takeStock } from "./variables.ts";
-import { scopeOf, type Wishes } from "./wishes.ts";
 
 /** Why a step on GitLab is left to the user. */
 export interface Denial {
@@ -19,12 +19,12 @@ export interface GitlabView {
   denial?: Denial;
 }
 
-export async function viewGitlab(wishes: Wishes): Promise<GitlabView> {
-  const { gitlab, token } = wishes;
+export async function viewGitlab(options: SetupOptions): Promise<GitlabView> {
+  const { gitlab, token } = options;
   const view: GitlabView = {};
   try {
     if (gitlab) view.project = await findProject(gitlab, token);
-    if (token && view.project) view.stock = takeStock(await view.project.variables(), scopeOf(wishes));
+    if (token && view.project) view.stock = takeStock(await view.project.variables(), scopeOf(options));
   } catch (error) {
     if (token) view.denial = denialOf(error);
   }

@@ -3,11 +3,11 @@ import { lines, quote } from "../base/text.ts";
 import type { Launch } from "../connection/launch.ts";
 import { type Context, projectOf, rootOptions } from "./context.ts";
 import type { Machine } from "./machine.ts";
-import { environmentOf } from "./wishes.ts";
+import { environmentOf } from "./options.ts";
 
 /** Gives whether the root is initialised afterwards. */
 export async function initialise(machine: Machine, context: Context): Promise<boolean> {
-  const { wishes, view, record } = context;
+  const { options, view, record } = context;
   const project = projectOf(context);
   if (project && view.project && project !== view.project.binding) {
     record.leave(
@@ -23,7 +23,7 @@ export async function initialise(machine: Machine, context: Context): Promise<bo
   const site = describeSite(machine, context);
   // As if the latest pipeline ran the init job. An empty root admits any, so that it holds back no other server.
   const pipeline = site ? await view.project?.latestPipeline().catch((): undefined => undefined) : 1;
-  if (site && wishes.generation === undefined && (pipeline ?? 1) === 1) {
+  if (site && options.generation === undefined && (pipeline ?? 1) === 1) {
     return leaveInit("To adopt a site, init needs --generation: the last pipeline that must not publish.", context);
   }
   const what = `Initialise the root for ${quote(project)}${site ? `, with ${site}` : ""}.`;
@@ -31,17 +31,17 @@ export async function initialise(machine: Machine, context: Context): Promise<bo
   return true;
 }
 
-function describeSite({ place }: Machine, { wishes: { adopt } }: Context): string | undefined {
+function describeSite({ place }: Machine, { options: { adopt } }: Context): string | undefined {
   if (adopt) return `a copy of ${quote(adopt)}`;
   return place.hasCurrent ? "the site that is there" : undefined;
 }
 
 /** As the new user, over the admin's login: a restricted key could not adopt a directory outside the root. */
 async function runInit(machine: Machine, pipeline: number | undefined, context: Context): Promise<void> {
-  const { wishes, commands, servers } = context;
-  const { generation, adopt, previews } = wishes;
+  const { options, commands, servers } = context;
+  const { generation, adopt, previews } = options;
   const launch = (program: string): Launch => machine.admin.launchAs(machine.user, program);
-  const fleet = await servers.open([machine.target], { ...wishes.connection, launch });
+  const fleet = await servers.open([machine.target], { ...options.connection, launch });
   const { outcome, message } = await commands.init({
     ...rootOptions(fleet, context),
     generation,
@@ -55,13 +55,13 @@ async function runInit(machine: Machine, pipeline: number | undefined, context: 
 }
 
 function leaveInit(why: string, context: Context): false {
-  const { wishes, record } = context;
+  const { options, record } = context;
   const missing = [
     ...(projectOf(context) ? [] : ["--project"]),
-    ...(wishes.generation === undefined ? ["--generation"] : []),
+    ...(options.generation === undefined ? ["--generation"] : []),
   ];
-  const byJob = `In the first pipeline, run ${environmentOf(wishes)}:init before you publish.`;
+  const byJob = `In the first pipeline, run ${environmentOf(options)}:init before you publish.`;
   const bySetup = `Run setup again with ${missing.join(" and ")}: a job's key cannot adopt a directory outside the root.`;
-  record.leave(lines(why, wishes.adopt ? bySetup : byJob));
+  record.leave(lines(why, options.adopt ? bySetup : byJob));
   return false;
 }

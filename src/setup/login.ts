@@ -13,7 +13,7 @@ import { type Context, rootOptions } from "./context.ts";
 import { type Key, makeKey } from "./key.ts";
 import type { Machine } from "./machine.ts";
 import { routeObstacles, sshdObstacles } from "./obstacles.ts";
-import type { Wishes } from "./wishes.ts";
+import type { SetupOptions } from "./options.ts";
 
 /**
  * Logs in with only what a job will have, and gives what doctor finds. Throws if a job could not.
@@ -27,14 +27,14 @@ export async function tryAsJob(
   context: Context,
 ): Promise<Finding[]> {
   const { admin, user, address, target } = machine;
-  const { wishes, servers, record } = context;
+  const { options, servers, record } = context;
   if (record.isDryRun) {
-    for (const obstacle of sshdObstacles(machine, wishes)) record.leave(`${address.name}: ${obstacle}`);
+    for (const obstacle of sshdObstacles(machine, options)) record.leave(`${address.name}: ${obstacle}`);
     return [];
   }
   const attempt = async (sshKey: string, jump: string | undefined): Promise<Finding[]> => {
-    const fleet = await servers.open([target], { ...wishes.connection, sshKey, knownHosts, jump, isolated: true });
-    await proveLogin(fleet, machine, key.publicKey, wishes);
+    const fleet = await servers.open([target], { ...options.connection, sshKey, knownHosts, jump, isolated: true });
+    await proveLogin(fleet, machine, key.publicKey, options);
     return examine(fleet, machine, url, context);
   };
   if (key.value) return attempt(key.value, address.jump && loginOf(address.jump));
@@ -50,13 +50,13 @@ export async function tryAsJob(
 const untried: string =
   "Not tried: the jump host takes only the key itself, which is not on this machine. Run the doctor job.";
 
-async function proveLogin(fleet: Fleet, machine: Machine, publicKey: string, wishes: Wishes): Promise<void> {
+async function proveLogin(fleet: Fleet, machine: Machine, publicKey: string, options: SetupOptions): Promise<void> {
   const fail = (...why: (string | undefined)[]): OutcomeError =>
     new OutcomeError("failed", lines(`A job could not log in as ${loginOf(machine.address)}.`, ...why));
   const [reply] = await fleet.ask("doctor", {});
   if (reply?.failure) {
     const { message } = reply.failure;
-    const causes = [...sshdObstacles(machine, wishes), ...routeObstacles(machine, publicKey, message)];
+    const causes = [...sshdObstacles(machine, options), ...routeObstacles(machine, publicKey, message)];
     const sshsWords = message.match(/^ {2}\| .*/gm) ?? [];
     throw causes.length > 0 ? fail(...sshsWords, ...causes) : fail(message);
   }
@@ -71,9 +71,9 @@ async function proveLogin(fleet: Fleet, machine: Machine, publicKey: string, wis
 
 /** What doctor finds with a job's login. What the user has yet to do is no problem. */
 async function examine(fleet: Fleet, machine: Machine, url: Finding | undefined, context: Context): Promise<Finding[]> {
-  const { wishes, commands } = context;
-  const isChecked = !wishes.previews && url?.status !== "warning";
-  const result = await commands.doctor({ ...rootOptions(fleet, context), site: isChecked ? wishes.site : undefined });
+  const { options, commands } = context;
+  const isChecked = !options.previews && url?.status !== "warning";
+  const result = await commands.doctor({ ...rootOptions(fleet, context), site: isChecked ? options.site : undefined });
   const awaitsInit = result.state === "uninitialised" && !machine.place.isInitialised;
   return ((result.extra?.findings ?? []) as Finding[]).flatMap((finding: Finding): Finding[] => {
     const { subject, status, text } = finding;

@@ -8,8 +8,8 @@ import type { Admin } from "./admin.ts";
 import { type OwnedRoot, type Place, parseBinding, parsePlace, parseRoots, parseSystem, type System } from "./facts.ts";
 import { fileNameFor } from "./file-name.ts";
 import { hostKeyLine } from "./host-keys.ts";
+import type { SetupOptions } from "./options.ts";
 import { inspectWeb, type Web } from "./serve/facts.ts";
-import type { Wishes } from "./wishes.ts";
 
 /** A target, before any login. */
 export interface Destination {
@@ -41,9 +41,9 @@ export interface Machine extends System {
   web: Web;
 }
 
-export async function resolveDestinations(wishes: Wishes): Promise<Destination[]> {
-  if (wishes.connection.jump) parseHost(wishes.connection.jump, "jump host");
-  const destinations = await Promise.all(wishes.targets.map((text: string) => resolveDestination(text, wishes)));
+export async function resolveDestinations(options: SetupOptions): Promise<Destination[]> {
+  if (options.connection.jump) parseHost(options.connection.jump, "jump host");
+  const destinations = await Promise.all(options.targets.map((text: string) => resolveDestination(text, options)));
   const addresses = destinations.map(({ address }): Address => address);
   if (new Set(addresses.map(loginOf)).size < addresses.length) {
     throw invalid(
@@ -58,7 +58,7 @@ export async function resolveDestinations(wishes: Wishes): Promise<Destination[]
   return destinations;
 }
 
-async function resolveDestination(text: string, { admin, connection: { jump } }: Wishes): Promise<Destination> {
+async function resolveDestination(text: string, { admin, connection: { jump } }: SetupOptions): Promise<Destination> {
   const { host, root } = parseTarget(text);
   if (!host) throw invalid("setup works over SSH, and the target is a local path.\nWrite it as deploy@HOST:/path.");
   const user = host.user ?? (await resolveAddress(host, jump)).user;

@@ -2,11 +2,11 @@
 import { quote } from "../base/text.ts";
 import { loginOf, placeOf } from "./address.ts";
 import type { Machine } from "./machine.ts";
+import type { SetupOptions } from "./options.ts";
 import { reaches } from "./variables.ts";
-import type { Wishes } from "./wishes.ts";
 
 /** The settings of sshd that keep this user out. */
-export function sshdObstacles({ sshd, user, account, home, webGroup }: Machine, { previews }: Wishes): string[] {
+export function sshdObstacles({ sshd, user, account, home, webGroup }: Machine, { previews }: SetupOptions): string[] {
   const groups = [...(account?.groups ?? [user]), ...(webGroup && !previews ? [webGroup] : [])];
   const valueIn = (name: string): string => sshd.get(name.toLowerCase()) ?? "";
   // What follows an @ is the client's address, and a runner's is not known here.

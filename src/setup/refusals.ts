@@ -4,23 +4,23 @@ import { lines, quote } from "../base/text.ts";
 import { installedKeys, isForThisRoot, lineOfKey, rootsWithKeys } from "./authorized-keys.ts";
 import { type Context, projectOf } from "./context.ts";
 import type { Machine } from "./machine.ts";
-import { scopeOf, type Wishes } from "./wishes.ts";
+import { type SetupOptions, scopeOf } from "./options.ts";
 
 export function requireFit(machine: Machine, publicKey: string, context: Context): void {
-  const { wishes } = context;
+  const { options } = context;
   const objection =
     objectToUser(machine) ??
     objectToRoot(machine) ??
-    objectToMixing(machine, wishes.previews) ??
+    objectToMixing(machine, options.previews) ??
     objectToBinding(machine, context) ??
     objectToScript(machine) ??
-    objectToKey(machine, publicKey, wishes);
+    objectToKey(machine, publicKey, options);
   if (objection) throw new OutcomeError("refused", `${machine.address.name}: ${objection}`);
 }
 
 /** The previews' component has no init job. */
 export function requireProjectForPreviews(context: Context): void {
-  if (!context.wishes.previews || projectOf(context)) return;
+  if (!context.options.previews || projectOf(context)) return;
   throw invalid(
     lines(
       "--previews needs the project.",
@@ -69,7 +69,7 @@ function objectToMixing(machine: Machine, previews: boolean): string | undefined
 }
 
 function objectToBinding({ root, binding: { project, stream } }: Machine, context: Context): string | undefined {
-  const wanted = { project: projectOf(context) ?? project, stream: scopeOf(context.wishes) };
+  const wanted = { project: projectOf(context) ?? project, stream: scopeOf(context.options) };
   if (!project || !stream || (project === wanted.project && stream === wanted.stream)) return undefined;
   return `${quote(root)} belongs to project ${quote(project)}, stream ${quote(stream)}.\nFor that site, give the same --stream and project; for another, another directory. After a real move, use pawl reset.`;
 }
@@ -82,8 +82,8 @@ function objectToScript(machine: Machine): string | undefined {
   return `${machine.scriptPath} is not pawl's script, and setup replaces no file that it did not make.\nMove it away.`;
 }
 
-function objectToKey(machine: Machine, publicKey: string, wishes: Wishes): string | undefined {
+function objectToKey(machine: Machine, publicKey: string, options: SetupOptions): string | undefined {
   const line = lineOfKey(machine, publicKey);
   if (line === undefined || isForThisRoot(machine, line)) return undefined;
-  return `The key for ${scopeOf(wishes)} is in ${machine.user}'s authorized_keys already, but not for ${quote(machine.root)}.\nFor another site, give another ${wishes.previews ? "user" : "--stream"}. To move this one, delete that line first.`;
+  return `The key for ${scopeOf(options)} is in ${machine.user}'s authorized_keys already, but not for ${quote(machine.root)}.\nFor another site, give another ${options.previews ? "user" : "--stream"}. To move this one, delete that line first.`;
 }

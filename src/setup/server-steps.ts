@@ -4,8 +4,8 @@ import { serverScript } from "../protocol/script.ts";
 import { protocolVersion } from "../protocol/wire.ts";
 import { hasTrialKey, keyLine, lineOfKey, marks } from "./authorized-keys.ts";
 import type { Machine } from "./machine.ts";
+import { environmentOf, type SetupOptions } from "./options.ts";
 import type { SetupRecord } from "./record.ts";
-import { environmentOf, type Wishes } from "./wishes.ts";
 
 export async function makeUserAndRoot(machine: Machine, record: SetupRecord): Promise<void> {
   const { admin, user, account, root, place, home } = machine;
@@ -24,7 +24,7 @@ export async function makeUserAndRoot(machine: Machine, record: SetupRecord): Pr
   }
 }
 
-export async function joinWebGroup(machine: Machine, { previews }: Wishes, record: SetupRecord): Promise<void> {
+export async function joinWebGroup(machine: Machine, { previews }: SetupOptions, record: SetupRecord): Promise<void> {
   const { admin, user, account, place, webGroup: group } = machine;
   if (previews || !group) return;
   const change = record.change.bind(record, machine.address.name);
@@ -49,7 +49,7 @@ export function giveRootToGroup(
 export async function installScriptAndKey(
   machine: Machine,
   publicKey: string,
-  { previews }: Wishes,
+  { previews }: SetupOptions,
   record: SetupRecord,
 ): Promise<void> {
   const { admin, user, root, place, scriptPath } = machine;
@@ -76,18 +76,18 @@ export async function installScriptAndKey(
 }
 
 /** Which jobs the new script would shut out, if any. A pipeline keeps the version of pawl that it was created with. */
-export function describeBreakage(machine: Machine, wishes: Wishes): string | undefined {
+export function describeBreakage(machine: Machine, options: SetupOptions): string | undefined {
   const { place, address } = machine;
-  const jobs = wishes.previews
+  const jobs = options.previews
     ? "preview:publish and preview:stop"
-    : ["publish", "undo-this-release"].map((job: string): string => `${environmentOf(wishes)}:${job}`).join(", ");
+    : ["publish", "undo-this-release"].map((job: string): string => `${environmentOf(options)}:${job}`).join(", ");
   const effect = `${jobs} and pawl's other jobs will stop working. They change nothing, and new pipelines with the include below work, rollbacks too.`;
   const old = /^readonly (?:wire_)?protocol=(\d+)/m.exec(place.script ?? "")?.[1];
   if (old && Number(old) !== protocolVersion) {
     return `The script on ${address.name} speaks protocol ${old}, and this pawl speaks ${protocolVersion}. In existing pipelines, ${effect}`;
   }
   const wasSetUpByHand = place.isInitialised && place.script === undefined && machine.authorizedKeys.some(Boolean);
-  if (wasSetUpByHand && !wishes.previews) {
+  if (wasSetUpByHand && !options.previews) {
     return `The new key on ${address.name} speaks only protocol ${protocolVersion}. Once jobs get it, in existing pipelines that have pawl 1, ${effect}`;
   }
   return undefined;

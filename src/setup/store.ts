@@ -5,14 +5,14 @@ import type { Project, Variable } from "../gitlab/project.ts";
 import { type Denial, denialOf, type GitlabView } from "./gitlab-view.ts";
 import { hasHostLine, hostLines, mergeHostLines } from "./host-keys.ts";
 import { type Key, maskable, readKey } from "./key.ts";
+import { type SetupOptions, scopeOf } from "./options.ts";
 import type { SetupRecord } from "./record.ts";
 import type { SavedFiles } from "./saved-files.ts";
 import { confirm, hasTerminal } from "./terminal.ts";
 import { describeVariable, description, isOwn, type Name, names, type Stock } from "./variables.ts";
-import { scopeOf, type Wishes } from "./wishes.ts";
 
 export interface Storing {
-  wishes: Wishes;
+  options: SetupOptions;
   view: GitlabView;
   key: Key;
   /** The lines that the known hosts must have. */
@@ -51,8 +51,8 @@ export async function storeVariables(storing: Storing): Promise<void> {
 }
 
 async function storeVariable(project: Project, name: Name, value: string, storing: Storing): Promise<void> {
-  const { wishes, view, needed, record } = storing;
-  const [old, scope] = [view.stock?.[name].exact, scopeOf(wishes)];
+  const { options, view, needed, record } = storing;
+  const [old, scope] = [view.stock?.[name].exact, scopeOf(options)];
   if (!old) {
     await createVariable(project, name, value, storing);
   } else if (name === "PAWL_KNOWN_HOSTS" && !hasAll(old, needed)) {
@@ -64,14 +64,14 @@ export async function createVariable(
   project: Project,
   name: Name,
   value: string,
-  { wishes, record }: Pick<Storing, "wishes" | "record">,
+  { options, record }: Pick<Storing, "options" | "record">,
 ): Promise<void> {
-  const variable = { key: name, value, environment_scope: scopeOf(wishes), protected: !wishes.previews, description };
-  await record.change("GitLab", `Store ${name}: ${attributes(wishes)}.`, () => project.createVariable(variable));
+  const variable = { key: name, value, environment_scope: scopeOf(options), protected: !options.previews, description };
+  await record.change("GitLab", `Store ${name}: ${attributes(options)}.`, () => project.createVariable(variable));
 }
 
 /** The two variables only work together, so neither is stored if one cannot be. */
-async function findObstacle(stock: Stock, { wishes, key, needed, record }: Storing): Promise<Denial | undefined> {
+async function findObstacle(stock: Stock, { options, key, needed, record }: Storing): Promise<Denial | undefined> {
   const [storedKey, storedHosts] = [stock.PAWL_SSH_KEY.exact, stock.PAWL_KNOWN_HOSTS.exact];
   const isSameKey = key.value ? (await readKey(storedKey?.value))?.publicKey === key.publicKey : Boolean(storedKey);
   const mayAddHosts = storedHosts?.value !== null && (isOwn(storedHosts) || isSameKey);
@@ -83,7 +83,7 @@ async function findObstacle(stock: Stock, { wishes, key, needed, record }: Stori
   }
   const shadowed = names.flatMap((name: Name): Variable[] => (stock[name].exact ? [] : stock[name].wider));
   if (shadowed.length === 0) return undefined;
-  const effect = `Jobs in ${scopeOf(wishes)} now get ${shadowed.map(describeVariable).join(" and ")}. New variables in their own scope would shadow that.`;
+  const effect = `Jobs in ${scopeOf(options)} now get ${shadowed.map(describeVariable).join(" and ")}. New variables in their own scope would shadow that.`;
   if (hasTerminal() && !record.isDryRun && (await confirm(`${effect}\nStore them?`))) return undefined;
   const why = `${effect} Run setup in a terminal and agree, or narrow the old scope and run it again.`;
   return { outcome: record.isDryRun ? "done" : "refused", why };
@@ -98,7 +98,7 @@ async function leaveVariables(
   left: readonly Name[],
   values: Values,
   denial: Denial | undefined,
-  { wishes, saved, record }: Storing,
+  { options, saved, record }: Storing,
 ): Promise<void> {
   const rows: string[] = [];
   for (const name of left) {
@@ -106,7 +106,7 @@ async function leaveVariables(
     if (value && saved.read(name) !== value) await saveValue(name, value, saved, record);
     rows.push(value ? `  ${name}: the text of ${saved.pathOf(name)}` : `  ${name}: as you stored it before`);
   }
-  const step = `Under Settings > CI/CD > Variables, the project needs these, ${attributes(wishes)}. Delete the files once it has them.`;
+  const step = `Under Settings > CI/CD > Variables, the project needs these, ${attributes(options)}. Delete the files once it has them.`;
   record.leave(lines(denial?.why, step, ...rows), denial?.outcome);
 }
 
@@ -115,15 +115,15 @@ export function saveValue(name: Name, value: string, saved: SavedFiles, record: 
   return record.change("This machine", what, (): void => saved.write(name, value));
 }
 
-export function attributes(wishes: Wishes): string {
-  return `masked, ${wishes.previews ? "not protected" : "protected"}, in scope ${scopeOf(wishes)}`;
+export function attributes(options: SetupOptions): string {
+  return `masked, ${options.previews ? "not protected" : "protected"}, in scope ${scopeOf(options)}`;
 }
 
-export async function allowOutdatedDeployments({ wishes, view: { project }, record }: Storing): Promise<void> {
+export async function allowOutdatedDeployments({ options, view: { project }, record }: Storing): Promise<void> {
   if (project?.facts.ci_forward_deployment_enabled === false) return;
   const reach = "That covers the project's other deploy jobs too.";
   const step = `Turn off ${setting}, under Settings > CI/CD > General pipelines. ${reach}`;
-  if (!project || !wishes.token) return record.leave(step);
+  if (!project || !options.token) return record.leave(step);
   try {
     await record.change("GitLab", `Turn off ${setting}. ${reach}`, () => project.allowOutdatedDeployments());
   } catch (error) {

@@ -18,10 +18,10 @@ export function summarise(
   password: Password | undefined,
   context: Context,
 ): Result {
-  const { wishes, record } = context;
+  const { options, record } = context;
   const { changes, left, isDryRun } = record;
   const machines = plans.map(({ machine }: Plan) => machine);
-  const include = includeFor(machines, topGroupOf(context), { ...wishes, webRoot: plans[0]?.block.webRoot });
+  const include = includeFor(machines, topGroupOf(context), { ...options, webRoot: plans[0]?.block.webRoot });
   const printed = plans.flatMap(({ machine: { target, address }, printed: block }: Plan) =>
     block ? [{ ...block, target, host: address.name }] : [],
   );
@@ -29,7 +29,7 @@ export function summarise(
   const notes = [
     ...new Set([
       ...printed.flatMap((block) => block.notes),
-      ...machines.flatMap((machine) => rootNotes(machine, wishes)),
+      ...machines.flatMap((machine) => rootNotes(machine, options)),
     ]),
   ];
   const problem = findings.flat().find(({ status }): boolean => status === "problem");
@@ -52,7 +52,7 @@ export function summarise(
   };
 }
 
-function topGroupOf({ view, wishes: { gitlab } }: Context): string | undefined {
+function topGroupOf({ view, options: { gitlab } }: Context): string | undefined {
   return view.project?.facts.path_with_namespace.split("/")[0] ?? (gitlab && splitProjectUrl(gitlab).names[0]);
 }
 

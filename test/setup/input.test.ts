@@ -70,15 +70,15 @@ test("a server that was installed anew loses its old host key, and the others ke
 test.each(["publish", "preview"])("the include names only inputs that the component %s has", (component) => {
   vi.stubGlobal("VERSION", "2.0.0");
   const machine = { target: "a@b:/c", address: { jump: { user: "hop", name: "gate", port: 22 } } };
-  const wishes = {
+  const options = {
     previews: component === "preview",
     url: "https://example.com",
     checkPath: "up",
     webRoot: "public",
     stream: "staging",
   };
-  const { inputs } = parse(includeFor([machine], "my-group", wishes)).include[0];
+  const { inputs } = parse(includeFor([machine], "my-group", options)).include[0];
   const [header] = parseAllDocuments(readFileSync(inCheckout(`templates/${component}.yml`), "utf8"));
   expect(Object.keys(header.toJS().spec.inputs)).toEqual(expect.arrayContaining(Object.keys(inputs)));
-  expect(inputs.jump ?? describeJumpVariable(machine, wishes)).toContain("hop@gate");
+  expect(inputs.jump ?? describeJumpVariable(machine, options)).toContain("hop@gate");
 });

@@ -8,8 +8,8 @@ import { challengeRoot } from "../../web/nginx.ts";
 import { challengePath } from "../../web/nginx-files.ts";
 import type { Context } from "../context.ts";
 import type { Machine } from "../machine.ts";
+import type { SetupOptions } from "../options.ts";
 import type { SetupRecord } from "../record.ts";
-import type { Wishes } from "../wishes.ts";
 import { inspectWeb, type Web } from "./facts.ts";
 import { asQuoted } from "./obstacles.ts";
 import { reloadHook } from "./paths.ts";
@@ -54,12 +54,12 @@ function parseChain(text: string): X509Certificate | undefined {
   }
 }
 
-export function needsCertificate(web: Web, wishes: Wishes): boolean {
-  return wishes.address.isHttps && !whyNotCertify(wishes) && !findCertificate(web, wishes.address)?.isLasting;
+export function needsCertificate(web: Web, options: SetupOptions): boolean {
+  return options.address.isHttps && !whyNotCertify(options) && !findCertificate(web, options.address)?.isLasting;
 }
 
 /** Why setup asks for no certificate for this address, if it does not. */
-export function whyNotCertify({ address, targets }: Wishes): string | undefined {
+export function whyNotCertify({ address, targets }: SetupOptions): string | undefined {
   if (targets.length > 1) {
     return "With several servers, the certificate is the load balancer's. Point it at port 80 of each, with the site's Host header.";
   }
@@ -72,10 +72,10 @@ certbot certonly --dns-cloudflare --dns-cloudflare-credentials /root/cloudflare.
 }
 
 /** Needs the site's block on port 80. Gives undefined, and leaves a step, if there is none to be had yet. */
-export async function getCertificate(machine: Machine, { wishes, record }: Context): Promise<Certificate | undefined> {
+export async function getCertificate(machine: Machine, { options, record }: Context): Promise<Certificate | undefined> {
   const { admin, root } = machine;
-  const { host } = wishes.address;
-  const miss = record.isDryRun ? undefined : await findMiss(machine, wishes);
+  const { host } = options.address;
+  const miss = record.isDryRun ? undefined : await findMiss(machine, options);
   if (miss) {
     record.leave(
       lines(
@@ -91,15 +91,18 @@ export async function getCertificate(machine: Machine, { wishes, record }: Conte
   await record.change(machine.address.name, what, async (): Promise<void> => {
     ({ refusal } = await admin.run("get_certificate", host, challengeRoot));
   });
-  if (record.isDryRun) return { directory: usualDirectoryOf(wishes.address), isLasting: true };
-  if (!refusal) return findCertificate(await inspectWeb(admin, root), wishes.address);
+  if (record.isDryRun) return { directory: usualDirectoryOf(options.address), isLasting: true };
+  if (!refusal) return findCertificate(await inspectWeb(admin, root), options.address);
   const cure = `Check that every A and AAAA record of ${host} leads here, and that anyone can reach port 80. Then run setup again.`;
   record.leave(lines(`certbot got no certificate for ${host}.`, asQuoted(refusal), cure), "failed");
   return undefined;
 }
 
 /** Asks as the authority will, since it limits how often one may fail. */
-async function findMiss({ admin, root, hostLines }: Machine, { site, address }: Wishes): Promise<string | undefined> {
+async function findMiss(
+  { admin, root, hostLines }: Machine,
+  { site, address }: SetupOptions,
+): Promise<string | undefined> {
   const path = `${challengePath}pawl-${idOf(root)}`;
   const proof = hash("sha256", `${hostLines} ${root}`);
   await admin.run("install_file", challengeRoot + path, "644", proof);

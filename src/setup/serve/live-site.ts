@@ -6,12 +6,12 @@ import { anyPreview, urlOf } from "../../web/address.ts";
 import { type Block, servedPath } from "../../web/block.ts";
 import { words } from "../facts.ts";
 import type { Machine } from "../machine.ts";
+import type { SetupOptions } from "../options.ts";
 import type { SetupRecord } from "../record.ts";
-import type { Wishes } from "../wishes.ts";
 import type { Obstacle } from "./obstacles.ts";
 
 /** Another URL ends the last one, so it must be meant, and must work. From HTTP to HTTPS nothing ends. */
-export async function objectToMove(machine: Machine, { address, serve }: Wishes): Promise<Obstacle | undefined> {
+export async function objectToMove(machine: Machine, { address, serve }: SetupOptions): Promise<Obstacle | undefined> {
   const last = machine.web.ownFile?.choices?.url;
   const url = urlOf(address);
   const isLive = machine.place.hasCurrent || address.hasPreviews;
@@ -33,7 +33,7 @@ async function addressesOf(host: string): Promise<string[]> {
 export async function objectToLayout(
   machine: Machine,
   block: Block,
-  { checkPath }: Wishes,
+  { checkPath }: SetupOptions,
   record: SetupRecord,
 ): Promise<Obstacle | undefined> {
   const { admin, user, root, web, liveWebRoot } = machine;

@@ -27,12 +27,12 @@ const name = "PAWL_CHECK_AUTH";
 const bcryptCost: number = 4;
 
 /** The one that is given, stored or in use, or else a new one. */
-export function choosePassword({ web, root }: Machine, saved: SavedFiles, { wishes, view }: Context): Password {
+export function choosePassword({ web, root }: Machine, saved: SavedFiles, { options, view }: Context): Password {
   const inUse = linesOf(web.files.get(passwordFileOf(root)));
-  const known = wishes.checkAuth ?? view.stock?.[name].exact?.value?.trim() ?? saved.read(name);
+  const known = options.checkAuth ?? view.stock?.[name].exact?.value?.trim() ?? saved.read(name);
   const isLost = view.stock && !view.stock[name].exact;
   if (known === undefined && inUse[0] && !isLost) return { value: undefined, line: inUse[0], isNew: false };
-  if (known === undefined && wishes.dryRun) return { value: "review:PASSWORD", line: "review:HASH", isNew: true };
+  if (known === undefined && options.dryRun) return { value: "review:PASSWORD", line: "review:HASH", isNew: true };
   const value = known ?? `review:${randomBytes(15).toString("base64url")}`;
   const [, user, secret = ""] = /^(\w[\w.@-]*):(.+)$/.exec(value) ?? [];
   if (!user)
@@ -67,13 +67,13 @@ export async function keepPassword({ value, isNew }: Password, saved: SavedFiles
 }
 
 export async function storePassword({ value }: Password, saved: SavedFiles, context: Context): Promise<void> {
-  const { wishes, view, record } = context;
+  const { options, view, record } = context;
   const { project, stock } = view;
   const old = stock?.[name].exact;
   if (value === undefined) return;
   const source =
     saved.read(name) === value || record.isDryRun ? `the text of ${saved.pathOf(name)}` : "what you gave setup";
-  const step = `Under Settings > CI/CD > Variables, the project needs ${name}, ${attributes(wishes)}: ${source}`;
+  const step = `Under Settings > CI/CD > Variables, the project needs ${name}, ${attributes(options)}: ${source}`;
   try {
     if (old?.value?.trim() !== value) {
       if (!project || !stock || (old && !isOwn(old))) return record.leave(step);

@@ -4,7 +4,7 @@ import { urlOf } from "../../web/address.ts";
 import type { Block } from "../../web/block.ts";
 import type { Nginx } from "../../web/nginx.ts";
 import type { Machine } from "../machine.ts";
-import type { Wishes } from "../wishes.ts";
+import type { SetupOptions } from "../options.ts";
 import { needsCertificate } from "./certificates.ts";
 import { objectToMove } from "./live-site.ts";
 import { fitAmongNeighbours } from "./neighbours.ts";
@@ -30,7 +30,7 @@ export interface Plan {
 /** What is not said now stays as the last run, or else the live release, has it. Only --serve without --public brings a password back. */
 export function choicesOf(
   machines: readonly Machine[],
-  { address, serve, webRoot, previews, isPublic }: Wishes,
+  { address, serve, webRoot, previews, isPublic }: SetupOptions,
 ): Choices {
   const last = machines.map(({ web }) => web.ownFile?.choices).find(Boolean);
   const served = webRoot ?? (last ? last.webRoot : machines.map(({ liveWebRoot }) => liveWebRoot).find(Boolean));
@@ -47,18 +47,18 @@ export async function planServing(
   machine: Machine,
   { kind, webRoot }: Choices,
   login: string | undefined,
-  wishes: Wishes,
+  options: SetupOptions,
 ): Promise<Plan> {
   const { web, root } = machine;
-  const { address } = wishes;
+  const { address } = options;
   if (kind === "php" && address.path) {
     throw invalid("The PHP block serves a whole host, and --url has a path.\nGive the app a host name of its own.");
   }
   const block: Block = { kind, address, root, webRoot, login };
   const fit = await fitAmongNeighbours(web, address);
-  const missing = missingPrograms(web, block, needsCertificate(web, wishes));
-  const isAsked = wishes.serve !== undefined || web.ownFile?.choices !== undefined;
-  const obstacle = isAsked ? (findObstacle(web, block, missing) ?? (await objectToMove(machine, wishes))) : undefined;
+  const missing = missingPrograms(web, block, needsCertificate(web, options));
+  const isAsked = options.serve !== undefined || web.ownFile?.choices !== undefined;
+  const obstacle = isAsked ? (findObstacle(web, block, missing) ?? (await objectToMove(machine, options))) : undefined;
   const printed = printBlock(machine, block, fit, isAsked);
   const isPrinted = !isAsked || obstacle?.needsBlock === true;
   return { machine, block, fit, missing, isAsked, obstacle, printed: isPrinted ? printed : undefined };

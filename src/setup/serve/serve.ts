@@ -30,12 +30,12 @@ export async function serve(plan: Plan, isInitialised: boolean, context: Context
     return false;
   };
   if (plan.obstacle) return leave(plan.obstacle);
-  if (context.wishes.adopt && !isInitialised) return leave(unadopted);
+  if (context.options.adopt && !isInitialised) return leave(unadopted);
   const block = completeBlock(plan, machine.web);
-  const misfit = await objectToLayout(machine, block, context.wishes, record);
+  const misfit = await objectToLayout(machine, block, context.options, record);
   if (misfit) return leave(misfit);
   const isUpToDate = isInstalled(block, plan.fit, machine.web) && missingExtras(machine.web).length === 0;
-  const mayReload = !isUpToDate || missing.length > 0 || needsCertificate(machine.web, context.wishes);
+  const mayReload = !isUpToDate || missing.length > 0 || needsCertificate(machine.web, context.options);
   const unloaded = mayReload && findUnloaded(machine.web);
   if (unloaded) return leave(unloaded);
 
@@ -83,14 +83,14 @@ async function useBlock(machine: Machine, block: Block, web: Web, record: SetupR
 }
 
 async function secure(machine: Machine, block: Block, web: Web, context: Context): Promise<boolean> {
-  const { wishes, record } = context;
-  const why = whyNotCertify(wishes);
+  const { options, record } = context;
+  const why = whyNotCertify(options);
   const present = findCertificate(web, block.address);
   if (why && !present?.isLasting) {
     record.leave(why);
-    return wishes.targets.length > 1;
+    return options.targets.length > 1;
   }
-  const certificate = needsCertificate(web, wishes) ? await getCertificate(machine, context) : present;
+  const certificate = needsCertificate(web, options) ? await getCertificate(machine, context) : present;
   if (!certificate) return false;
   await reloadOnRenewal(machine, web, record);
   if (certificate.directory !== block.certificate) {

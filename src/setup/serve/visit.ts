@@ -6,7 +6,7 @@ import { type Answer, HttpClient } from "../../check/http.ts";
 import type { Site } from "../../check/site.ts";
 import { type Finding, ok, warning } from "../../report/doctor.ts";
 import { anyPreview, certifiedName } from "../../web/address.ts";
-import type { Wishes } from "../wishes.ts";
+import type { SetupOptions } from "../options.ts";
 
 export function visit(site: Site, url: URL): Promise<Answer | Error> {
   const question = { signal: AbortSignal.timeout(10_000), maxBytes: 1000 };
@@ -29,7 +29,7 @@ export function describeMiss(
 }
 
 /** Whether a visitor reaches a block of pawl's at the URL. */
-export async function askUrl({ site, url, address }: Wishes, isReady: boolean): Promise<Finding> {
+export async function askUrl({ site, url, address }: SetupOptions, isReady: boolean): Promise<Finding> {
   if (!isReady) return warning("url", `${url} was not asked, since a step is left for you.`);
   const answer = await visit(site, site.page);
   if (answer instanceof Error || blockWords(answer).length === 0) {

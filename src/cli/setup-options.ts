@@ -3,12 +3,12 @@ import { invalid } from "../base/outcome.ts";
 import { previewUrl } from "../base/previews.ts";
 import { requiredSite, type Site } from "../check/site.ts";
 import { splitProjectUrl } from "../gitlab/project.ts";
-import type { Wishes } from "../setup/wishes.ts";
+import type { SetupOptions } from "../setup/options.ts";
 import { addressOf, anyPreview } from "../web/address.ts";
 import { connection, targetsOf } from "./options.ts";
 import { required, type Settings } from "./settings.ts";
 
-export function wishesOf(settings: Settings, env: NodeJS.ProcessEnv): Wishes {
+export function setupOptionsOf(settings: Settings, env: NodeJS.ProcessEnv): SetupOptions {
   const { previews, gitlab, project, stream, generation, adopt, checkPath, checkAuth, serve, dryRun } = settings;
   const targets = targetsOf(settings);
   if (previews && (stream || adopt || generation !== undefined)) {
@@ -40,7 +40,7 @@ export function wishesOf(settings: Settings, env: NodeJS.ProcessEnv): Wishes {
   };
 }
 
-function urlOf(settings: Settings): Pick<Wishes, "site" | "url" | "address"> {
+function urlOf(settings: Settings): Pick<SetupOptions, "site" | "url" | "address"> {
   const { previews } = settings;
   const given = required(settings.url, "url");
   const site = requiredSite({ ...settings, url: previews ? previewUrl(given, anyPreview) : given }) as Site;

@@ -4,7 +4,7 @@ import type { SiteAddress } from "../web/address.ts";
 import type { Kind } from "../web/block.ts";
 
 /** What the user asked setup for. */
-export interface Wishes {
+export interface SetupOptions {
   targets: readonly string[];
   admin: string;
   /** For previews, that of a preview which does not exist. */
@@ -31,11 +31,11 @@ export interface Wishes {
   connection: ConnectionOptions;
 }
 
-export function environmentOf({ stream }: Wishes): string {
+export function environmentOf({ stream }: SetupOptions): string {
   return stream ?? "production";
 }
 
 /** The environments whose jobs get the two variables. */
-export function scopeOf(wishes: Wishes): string {
-  return wishes.previews ? "review/*" : environmentOf(wishes);
+export function scopeOf(options: SetupOptions): string {
+  return options.previews ? "review/*" : environmentOf(options);
 }
