@@ -136,6 +136,10 @@ describe.skipIf(cannotRunImages)("setup on a server (needs root)", () => {
     await rig.vps("ln -s /usr/bin/sudo-rs /usr/local/bin/sudo");
     const again = await rig.converse(flags, [/password for asks/, "pass word"]);
     expect(again.all).toContain("all is up to date");
+    const logged = await rig.converse([...flags, "--log-format", "json"], [/password for asks/, "pass word"]);
+    expect(JSON.parse(logged.all.split("\n")[0])).toMatchObject({ event: "question" });
+    expect(logged.all).not.toContain("pass word");
+    expect(logged.exitCode, logged.all).toBe(0);
     expect(await rig.publish("production", at("two"), 1)).toMatchObject({ outcome: "accepted" });
   });
 
