@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { quote, shellWord } from "../base/text.ts";
-import { parentsOf } from "./lookup.ts";
+import { parentsOfAll } from "./lookup.ts";
 import type { File, Link, Tree } from "./walk.ts";
 
 export const pageNames: readonly string[] = ["index.html", "index.htm", "index.php"];
@@ -33,10 +33,11 @@ export function findFrontPage(tree: Tree, webRoot: string = "."): string | undef
   const all = new Set(directoriesWithPage(tree));
   if (all.has(posix.join(webRoot, "."))) return undefined;
   const apps = directoriesWithApp(tree, all);
-  const own = [...all].filter(
-    (path: string): boolean =>
-      !foreignDirectory.test(path) && !parentsOf(`${path}/`).some((parent: string): boolean => apps.has(parent)),
-  );
+  // What lies below an app is that app's too.
+  for (const path of parentsOfAll([...all].map((directory: string): string => `${directory}/`))) {
+    if (apps.has(posix.dirname(path))) apps.add(path);
+  }
+  const own = [...all].filter((path: string): boolean => !foreignDirectory.test(path) && !apps.has(path));
   const least = own.reduce((depth: number, path: string): number => Math.min(depth, depthOf(path)), Infinity);
   const highest = own.filter((path: string): boolean => depthOf(path) === least);
   const likely = highest.length > 1 ? highest.filter((path: string): boolean => usualDirectory.test(path)) : highest;

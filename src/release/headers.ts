@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { Lookup } from "./lookup.ts";
+import { lookupIn } from "./lookup.ts";
 import type { Tree } from "./walk.ts";
 
 /** A header in `_headers`, with the path that it stands under. */
@@ -12,7 +12,7 @@ export interface Header {
 
 /** The headers in the web root's `_headers`, in order. Lines that cannot be read are left out. */
 export function readHeaders(build: Tree, webRoot: string = "."): Header[] {
-  const text = new Lookup(build).text(posix.join(webRoot, "_headers")) ?? "";
+  const text = lookupIn(build).text(posix.join(webRoot, "_headers")) ?? "";
   const headers: Header[] = [];
   let path: string | undefined;
   for (const line of text.split(/\r\n?|\n/).map((each: string): string => each.trim())) {

@@ -1,31 +1,40 @@
-import { posix } from "node:path";
 import { legacyHookDecode } from "@exodus/bytes/encoding-lite.js";
 import { Reader } from "./read.ts";
-import type { File, Link, Tree } from "./walk.ts";
+import { remembered } from "./remember.ts";
+import type { File, Tree } from "./walk.ts";
 
 /** Linux follows no more in one path. */
 const maxLinks: number = 40;
 
+/** A link, or a directory with links below it. */
+interface Entry {
+  target?: string;
+  below: Map<string, Entry>;
+}
+
 /** Finds paths in a build as the server will: through its links, and without what was excluded. */
 export class Lookup {
-  private readonly targets: Map<string, string>;
+  private readonly top: Entry = { below: new Map() };
 
   constructor(private readonly tree: Tree) {
-    this.targets = new Map(tree.links.map(({ path, target }: Link): [string, string] => [path, target]));
+    for (const { path, target } of tree.links) path.split("/").reduce(entryIn, this.top).target = target;
   }
 
   /** The same place by a path with no link in it, whether or not anything is there. Undefined for a loop. */
   realPath(path: string): string | undefined {
-    const names = path.split("/");
-    let real = ".";
-    for (let followed = 0; names.length > 0; ) {
-      const next = posix.join(real, names.shift() ?? "");
-      const target = this.targets.get(next);
-      if (target === undefined) real = next;
+    const ahead = path.split("/").reverse();
+    const way: { name: string; entry: Entry | undefined }[] = [];
+    let followed = 0;
+    for (let name = ahead.pop(); name !== undefined; name = ahead.pop()) {
+      if (name === "" || name === ".") continue;
+      const last = way.at(-1);
+      const entry = (last ? last.entry : this.top)?.below.get(name);
+      if (name === ".." && last && last.name !== "..") way.pop();
+      else if (entry?.target === undefined) way.push({ name, entry });
       else if (++followed > maxLinks) return undefined;
-      else names.unshift(...target.split("/"));
+      else for (const step of entry.target.split("/").reverse()) ahead.push(step);
     }
-    return real;
+    return way.map(({ name }): string => name).join("/") || ".";
   }
 
   file(path: string): File | undefined {
@@ -40,8 +49,29 @@ export class Lookup {
   }
 }
 
-/** The directories above a path, from "." down. */
-export function parentsOf(path: string): string[] {
-  const names = path.split("/");
-  return names.map((_, depth: number): string => names.slice(0, depth).join("/") || ".");
+export const lookupIn: (build: Tree) => Lookup = remembered((build: Tree): Lookup => new Lookup(build));
+
+function entryIn({ below }: Entry, name: string): Entry {
+  const entry = below.get(name) ?? { below: new Map() };
+  below.set(name, entry);
+  return entry;
+}
+
+/** The directories above a path, from "." down. It leaves out those that are `known`, and all above them. */
+export function parentsOf(path: string, known: ReadonlySet<string> = new Set()): string[] {
+  const parents: string[] = [];
+  for (let end = path.length; end > 0; ) {
+    end = path.lastIndexOf("/", end - 1);
+    const parent = end > 0 ? path.slice(0, end) : ".";
+    if (known.has(parent)) break;
+    parents.push(parent);
+  }
+  return parents.reverse();
+}
+
+/** The directories above any of the paths, each after its own parent. */
+export function parentsOfAll(paths: readonly string[]): Set<string> {
+  const all = new Set<string>();
+  for (const path of paths) for (const parent of parentsOf(path, all)) all.add(parent);
+  return all;
 }

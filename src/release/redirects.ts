@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { Lookup } from "./lookup.ts";
+import { lookupIn } from "./lookup.ts";
+import { remembered } from "./remember.ts";
 import type { Tree } from "./walk.ts";
 
 /** A line of `_redirects`: FROM [QUERY...] TO [STATUS[!]] [CONDITION...] */
@@ -16,13 +17,14 @@ export interface Redirect {
 const address: RegExp = /^(\/|https?:\/\/)/i;
 
 /** The rules in the web root's `_redirects`, in order. Lines that cannot be read are left out. */
-export function readRedirects(build: Tree, webRoot: string = "."): Redirect[] {
-  return readRuleLines(build, webRoot).flatMap((line: string): Redirect | [] => parseLine(line) ?? []);
-}
+export const readRedirects: (build: Tree, webRoot: string) => readonly Redirect[] = remembered(
+  (build: Tree, webRoot: string): Redirect[] =>
+    readRuleLines(build, webRoot).flatMap((line: string): Redirect | [] => parseLine(line) ?? []),
+);
 
 /** The lines of that file that are meant as rules, without their comments. */
 export function readRuleLines(build: Tree, webRoot: string): string[] {
-  const text = new Lookup(build).text(posix.join(webRoot, "_redirects")) ?? "";
+  const text = lookupIn(build).text(posix.join(webRoot, "_redirects")) ?? "";
   const lines = text.split(/\r\n?|\n/).map((line: string): string => line.replace(/(^|\s)#.*/s, "").trim());
   return lines.filter(Boolean);
 }

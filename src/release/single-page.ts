@@ -1,11 +1,14 @@
 import { posix } from "node:path";
 import { unescape as decodePercents } from "node:querystring";
 import type { Reference } from "../base/html.ts";
-import { Lookup } from "./lookup.ts";
+import { lookupIn } from "./lookup.ts";
 import { type Redirect, readRedirects } from "./redirects.ts";
+import { remembered } from "./remember.ts";
 import type { Tree } from "./walk.ts";
 
 const htmlFile: RegExp = /\.html?$/i;
+/** How many directories deep a site may be served. */
+const maxBaseDepth: number = 20;
 
 /** What Google, Yandex, Naver, Baidu and Pinterest have an owner upload. Bing's file is XML. */
 const proofOfOwner: RegExp =
@@ -41,8 +44,10 @@ export function pagesIn(build: Tree, webRoot: string): string[] {
 }
 
 /** The scripts and stylesheets of a page of the build. */
-export async function referencesOf(build: Tree, webRoot: string, page: string): Promise<Reference[]> {
-  const source = new Lookup(build).text(posix.join(webRoot, page)) ?? "";
+export const referencesOf: typeof readReferences = remembered(readReferences);
+
+async function readReferences(build: Tree, webRoot: string, page: string): Promise<readonly Reference[]> {
+  const source = lookupIn(build).text(posix.join(webRoot, page)) ?? "";
   if (!/<(script|link)/i.test(source)) return [];
   // Loaded here, so that a build with nothing to parse does not wait for the parser.
   const { readHtml } = await import("../base/html.ts");
@@ -51,7 +56,7 @@ export async function referencesOf(build: Tree, webRoot: string, page: string): 
 
 /** Gives a test of whether the web root has a file. */
 export function holderOf(build: Tree, webRoot: string): (path: string) => boolean {
-  const lookup = new Lookup(build);
+  const lookup = lookupIn(build);
   return (path: string): boolean => lookup.file(posix.join(webRoot, path)) !== undefined;
 }
 
@@ -69,7 +74,7 @@ function pagesNamedBy(target: string): string[] {
 /** The site may be served below a path that the build does not have, so /app/assets/x.js may be assets/x.js. */
 export function filesNamedBy({ href, base }: Reference): string[] {
   const names = pathOf(href, base).split("/");
-  return names.map((_, skipped: number): string => names.slice(skipped).join("/"));
+  return names.slice(0, maxBaseDepth + 1).map((_, skipped: number): string => names.slice(skipped).join("/"));
 }
 
 /** A URL's path, decoded, and without the first slash. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { webDirectory, webFiles } from "../base/serving.ts";
 import { isWithin, type LayoutOptions, webRootOf } from "./layout.ts";
-import { parentsOf } from "./lookup.ts";
+import { parentsOfAll } from "./lookup.ts";
 import { findPlainChunks } from "./plain-chunks.ts";
 import type { Link, Tree } from "./walk.ts";
 import { findWaysToWritten, type Shortcut } from "./written.ts";
@@ -15,7 +15,7 @@ export function withWebDirectory(build: Tree, options: LayoutOptions, singlePage
     ...writtenLinks(build, webRoot, options),
   ];
   const top = posix.join(webRoot, webDirectory);
-  const parents = new Set(links.flatMap(({ path }: Link): string[] => parentsOf(path)));
+  const parents = parentsOfAll(links.map(({ path }: Link): string => path));
   const directories = [...parents].filter((path: string): boolean => isWithin(path, top));
   return { ...build, directories: build.directories.concat(directories), links: build.links.concat(links) };
 }

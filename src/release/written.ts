@@ -1,5 +1,5 @@
 import { isWithin, type LayoutOptions, sharedOf, webRootOf, withoutSlash, writableOf } from "./layout.ts";
-import { Lookup, parentsOf } from "./lookup.ts";
+import { Lookup, parentsOfAll } from "./lookup.ts";
 import type { Link, Tree } from "./walk.ts";
 
 /** A link of the build, with the place where it ends. Both are relative to the release. */
@@ -36,7 +36,7 @@ function shortcutsTo(written: readonly string[], build: Tree): Shortcut[] {
     return end === undefined ? [] : { path, end };
   });
   for (let found: Shortcut[] = []; ; ) {
-    const above = new Set([...written, ...found.map(({ path }: Shortcut): string => path)].flatMap(parentsOf));
+    const above = parentsOfAll([...written, ...found.map(({ path }: Shortcut): string => path)]);
     const more = all.filter(({ end }: Shortcut): boolean => isWritten(end) || above.has(end));
     if (more.length === found.length) return found;
     found = more;

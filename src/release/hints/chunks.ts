@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { chunk } from "../../base/serving.ts";
-import { Lookup } from "../lookup.ts";
+import { lookupIn } from "../lookup.ts";
 import type { Tree } from "../walk.ts";
 import { pathsBelow, unserved } from "./paths.ts";
 
@@ -8,7 +8,7 @@ const most: number = 10;
 
 /** A few chunks that a tab may still want after the next switch. Those that the front page loads come first. */
 export function pickChunks(build: Tree, webRoot: string): string[] {
-  const lookup = new Lookup(build);
+  const lookup = lookupIn(build);
   const page = lookup.text(posix.join(webRoot, "index.html"));
   // With no front page here, an app serves the files, at paths of its own.
   if (page === undefined && !lookup.file(posix.join(webRoot, "index.php"))) return [];

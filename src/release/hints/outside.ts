@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { OutsideFile } from "../hints.ts";
-import { Lookup } from "../lookup.ts";
+import { lookupIn } from "../lookup.ts";
 import { hasPrivateName } from "../private.ts";
 import type { File, Tree } from "../walk.ts";
 import { longest, program, unserved } from "./paths.ts";
@@ -37,7 +37,7 @@ export function pickOutsideFiles(build: Tree, webRoot: string, shared: readonly 
 
 function pickBelow(directory: string, candidates: readonly File[], build: Tree, webRoot: string): File[] {
   const prefix = directory === "." ? "" : `${directory}/`;
-  const lookup = new Lookup(build);
+  const lookup = lookupIn(build);
   // The web root may publish a file by a link.
   const isLinked = ({ path }: File): boolean => lookup.realPath(`${webRoot}/${path.slice(prefix.length)}`) === path;
   const ranked = candidates

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { unescape as decodePercents } from "node:querystring";
 import { type Header, readHeaders } from "../headers.ts";
 import type { HeaderHint, RedirectHint } from "../hints.ts";
-import { Lookup } from "../lookup.ts";
+import { lookupIn } from "../lookup.ts";
 import { type Redirect, readRedirects, readRuleLines } from "../redirects.ts";
 import { findCatchAll, findNamedPage } from "../single-page.ts";
 import type { Tree } from "../walk.ts";
@@ -17,7 +17,7 @@ const action: RegExp = /(log|sign)[-_]?(out|off)|delete|remove|unsubscribe|reset
 /** A rule of `_redirects` that surely decides the answer for one path. */
 export function pickRedirect(build: Tree, webRoot: string): RedirectHint | undefined {
   const rules = readRedirects(build, webRoot);
-  const lookup = new Lookup(build);
+  const lookup = lookupIn(build);
   const isShadowed = ({ from }: Redirect): boolean => {
     const path = posix.join(webRoot, decodePercents(from)).replace(/\/$/, "");
     return ["", ".html", "/index.html", "/index.php"].some(
