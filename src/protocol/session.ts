@@ -60,10 +60,7 @@ export class Session {
     this.silence = new SilenceWatch(limits, log, (why: string): void => this.stop(why));
     this.child.stdin.on("error", (): void => {});
     this.child.stdout.on("data", (chunk: Buffer): void => this.receive(chunk));
-    this.child.stderr.setEncoding("utf8").on("data", (text: string): void => {
-      this.authenticated ||= (this.stderr + text).includes("Authenticated to ");
-      this.stderr = (this.stderr + text).slice(-16_384);
-    });
+    this.child.stderr.setEncoding("utf8").on("data", (text: string): void => this.receiveStderr(text));
     this.ended = this.awaitEnding();
     const hello = encodeRequest({ command: "hello", protocol: protocolVersion, token: this.token, root: route.root });
     this.opening = Buffer.concat([Buffer.from(input), framedHead(), Buffer.from(hello)]);
@@ -149,6 +146,13 @@ export class Session {
     if (this.reader.problem) this.stop(this.reader.problem);
   }
 
+  /** The script also says there that an upload is still arriving. */
+  private receiveStderr(text: string): void {
+    this.silence.heard();
+    this.authenticated ||= (this.stderr + text).includes("Authenticated to ");
+    this.stderr = (this.stderr + text).slice(-16_384);
+  }
+
   private receiveFrame(key: string, value: Buffer): void {
     if (key === "hello") this.greet();
     else if (key === "incomplete") void this.write(framedRest());
@@ -162,7 +166,8 @@ export class Session {
 
   private greet(): void {
     this.greeted = true;
-    this.launch.cleanUp();
+    // The server is waiting for the rest of the script, so that goes first.
+    setImmediate(this.launch.cleanUp);
     clearTimeout(this.loginTimer);
     this.wake();
   }

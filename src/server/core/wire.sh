@@ -63,6 +63,8 @@ read_chunks() {
   while read -r -n 12 -t "$wire_patience" length && [[ $length =~ ^[0-9]{1,9}$ ]]; do
     [[ $length != 0 ]] || return 0
     copy_bytes "$length" || return
+    # Buffers hide a slow link's progress from the client, which takes this for a sign of life.
+    echo >&2
   done
   return 1
 }
