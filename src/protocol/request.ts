@@ -33,12 +33,6 @@ export interface ReleaseFields extends Binding {
   unattended: boolean;
 }
 
-/** What makes the copies of one upload alike on several servers. */
-export interface Twinned {
-  stamp?: number;
-  marker?: string;
-}
-
 /** With several servers: do all but the switch. */
 interface Held {
   hold?: boolean;
@@ -53,9 +47,11 @@ export interface RollbackOrder {
   expect: string;
 }
 
-interface UploadFields extends Twinned {
+interface UploadFields {
   /** An upload follows the request. */
   upload?: boolean;
+  /** The mtime of its new files, if several servers must give them the same. */
+  time?: number;
   blocks?: "more" | "all";
   /** What the check should try on this build. The server only stores it. */
   hints?: string;
@@ -106,7 +102,8 @@ export interface Questions {
   look: Binding;
   /** Whether the web root of the live release has this file. */
   holds: { page: string };
-  stamp: { stamp: number };
+  /** The mtimes in the base, or else in the live release. With `not_before`, it also takes a second for the upload. */
+  times: { not_before?: number };
   /** What a rollback would do. `skip` has the releases that other servers have rolled back, between spaces. */
   propose: RollbackFields & { skip?: string };
   /** `limit` is how many of the journal's last lines to send. */

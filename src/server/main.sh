@@ -64,7 +64,7 @@ source ./requests/survey.sh
 source ./requests/publish.sh
 source ./requests/rollback.sh
 source ./requests/remove.sh
-source ./requests/stamp.sh
+source ./requests/times.sh
 source ./requests/init.sh
 source ./requests/repair.sh
 source ./requests/freeze.sh
@@ -99,7 +99,7 @@ serve_request() {
     checked) serve_checked ;;
     holds) serve_holds ;;
     propose) serve_propose ;;
-    stamp) serve_stamp ;;
+    times) serve_times ;;
     look) admit 'done' ;;
     status) serve_status ;;
     history) serve_history ;;
@@ -117,7 +117,7 @@ follow_reply() {
     load_rest
     ! outcome_is 'done' || measure_room
   else
-    is_held || unpin_releases
+    if may_write && ! is_held; then unpin_releases; fi
     keep_up
   fi
 }

@@ -1,5 +1,4 @@
 import type { Reply } from "../protocol/reply.ts";
-import type { Twinned } from "../protocol/request.ts";
 import type { Server } from "../protocol/server.ts";
 import { hintsOf } from "../release/hints.ts";
 import { webRootOf } from "../release/layout.ts";
@@ -10,8 +9,9 @@ import type { Transfer } from "../report/transfer.ts";
 import { Signatures } from "../transfer/signatures.ts";
 import { prepareUpload } from "../transfer/upload.ts";
 import { type Shipment, surveyFields, type Uploading } from "./candidate.ts";
+import type { Dating } from "./file-times.ts";
 
-type Survey = Reply<"survey">;
+type Survey = Reply<"survey"> & Dating;
 
 const maxAttempts: number = 4;
 
@@ -29,7 +29,7 @@ export class Courier<Of extends Uploading> {
 
   private constructor(
     private readonly shipment: Shipment<Of>,
-    private readonly build: Build,
+    readonly build: Build,
     private readonly servers: number,
     private readonly hints: string,
   ) {
@@ -47,16 +47,16 @@ export class Courier<Of extends Uploading> {
     };
   }
 
-  async send(server: Server, first: Survey, twinned: Twinned): Promise<Reply<Of>> {
+  async send(server: Server, first: Survey): Promise<Reply<Of>> {
     for (let survey = first, attempt = 1; ; attempt++) {
-      const reply = await this.sendOnce(server, survey, twinned);
+      const reply = await this.sendOnce(server, survey);
       const next = attempt < maxAttempts && (await this.revise(server, survey, reply));
       if (!next) return reply;
       survey = next;
     }
   }
 
-  private async sendOnce(server: Server, survey: Survey, twinned: Twinned): Promise<Reply<Of>> {
+  private async sendOnce(server: Server, survey: Survey): Promise<Reply<Of>> {
     const { build, shipment } = this;
     const fields = { ...shipment.fields, digest: build.digest };
     // Only the locked section gives a verdict, and it journals the rejection too.
@@ -68,7 +68,7 @@ export class Courier<Of extends Uploading> {
       server.progress,
       this.servers,
     );
-    const request = { ...fields, ...twinned, ...size, upload: true, blocks, hints: this.hints };
+    const request = { ...fields, ...size, time: survey.time, upload: true, blocks, hints: this.hints };
     const reply = await server.decide(shipment.command, request, stream);
     this.sent.set(server, { changed, bytes: server.bytesSent });
     return reply;

@@ -1,11 +1,10 @@
 import { type Answer, type AnyAnswer, type Fleet, followUp } from "../protocol/fleet.ts";
 import { hasFollowed } from "../protocol/position.ts";
-import type { Twinned } from "../protocol/request.ts";
 import { adviseFrontPage, findFrontPage } from "../release/front-page.ts";
 import { checkFrontPage, webRootOf } from "../release/layout.ts";
 import type { Transfer } from "../report/transfer.ts";
-import { agreeOnUpload } from "./agree.ts";
 import { readBuild, type Shipment, surveyFields, type Uploading } from "./candidate.ts";
+import { agreeOnTimes } from "./file-times.ts";
 
 export interface Delivery<Of extends Uploading> {
   answers: Answer<Of>[];
@@ -36,23 +35,20 @@ export async function deliver<Of extends Uploading>(
   const courier = await Courier.of(shipment, build, fleet.size);
   await courier.signatures.signUntil(surveying);
   const surveys = await surveying;
-  const sendEach = (some: readonly Answer<"survey">[], twinned: Twinned): Promise<Answer<Of>[]> =>
-    followUp(some, command, (survey: Answer<"survey">) => courier.send(survey.server, survey, twinned));
+  const sendEach = (some: readonly Answer<"survey">[]): Promise<Answer<Of>[]> =>
+    followUp(some, command, (survey: Answer<"survey">) => courier.send(survey.server, survey));
 
   const wanting = surveys.filter(hasFollowed);
   for (const { front_page } of wanting) checkFrontPage(build, front_page, candidate.content);
   // The others come first: each either has this release live already, or ends the job.
   const failed = surveys.filter(({ fatal }): boolean => fatal === true);
-  const verdicts = await sendEach(
-    surveys.filter((survey): boolean => !hasFollowed(survey) && !survey.fatal),
-    {},
-  );
+  const verdicts = await sendEach(surveys.filter((survey): boolean => !hasFollowed(survey) && !survey.fatal));
   if (failed.length > 0 || !verdicts.every(hasFollowed)) {
     return { refused: fleet.inOrder<AnyAnswer>([...failed, ...verdicts, ...wanting]), transfer: courier.transfer };
   }
-  const twinned = fleet.isMany && wanting.length > 0 ? await agreeOnUpload(wanting, verdicts[0]?.marker_token) : {};
-  if ("refused" in twinned) return { refused: fleet.inOrder([...verdicts, ...twinned.refused]) };
-  const uploads = await sendEach(wanting, twinned);
+  const dated = fleet.isMany && wanting.length > 0 ? await agreeOnTimes(courier.build, wanting, verdicts) : wanting;
+  if ("refused" in dated) return { refused: fleet.inOrder(dated.refused) };
+  const uploads = await sendEach(dated);
 
   const pageDirectory = findFrontPage(build, webRootOf(candidate.content));
   return {

@@ -14,6 +14,9 @@ export interface Offer {
   unusable?: Buffer;
   /** Whether the server has zstd. */
   zstd?: boolean;
+  /** With several servers: the mtimes of its files, and those that all are to have. A file with another is made anew. */
+  times?: ReadonlyMap<string, number>;
+  keptTimes?: ReadonlyMap<string, number>;
 }
 
 export interface Copy {
@@ -46,7 +49,8 @@ export function planTransfer(tree: Tree, offer: Offer): Plan {
     if (kind === "x") executables.add(path);
     const isUsable = kind === " " && !(unusable.size > 0 && unusable.has(`./${path}`));
     const file = isUsable ? wanted.get(path) : undefined;
-    const isReused = file !== undefined && startOf(file.hash) === hash && file.executable === executables.has(path);
+    const isSame = file !== undefined && startOf(file.hash) === hash && file.executable === executables.has(path);
+    const isReused = isSame && hasItsTime(path, offer);
     if (isReused) wanted.delete(path);
     else if (isUsable) sources.set(hash, path);
     marks.push(isReused ? "k\0" : "-\0");
@@ -62,6 +66,15 @@ export function planTransfer(tree: Tree, offer: Offer): Plan {
     else plan.copies.push({ file, source });
   }
   return plan;
+}
+
+function hasItsTime(path: string, { times, keptTimes }: Offer): boolean {
+  return !keptTimes || (keptTimes.has(path) && keptTimes.get(path) === times?.get(path));
+}
+
+/** The files that are sent, or made by a recipe. */
+export function arrivingFiles({ changed, copies }: Plan): File[] {
+  return changed.concat(copies.map(({ file }): File => file));
 }
 
 /** Enough to plan by: a false match fails the server's digest, and then everything is sent. */

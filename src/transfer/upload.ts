@@ -2,12 +2,13 @@ import { Progress } from "../base/progress.ts";
 import { Reader } from "../release/read.ts";
 import type { File, Tree } from "../release/walk.ts";
 import { type Chunks, hasZstd, sendArchive, sendPlain } from "./compress.ts";
-import { type Offer, type Plan, planTransfer } from "./plan.ts";
+import { arrivingFiles, type Offer, type Plan, planTransfer } from "./plan.ts";
 import { copyRecipe, patchRecipes } from "./recipes.ts";
 import { SignatureList } from "./signature-list.ts";
 import type { Signatures } from "./signatures.ts";
 import { type Size, sizeOf } from "./size.ts";
 import { archiveEnd, padding, Tar } from "./tar.ts";
+import { datedLists } from "./times.ts";
 
 /** How the signatures that end an upload are stored: after the base's, in their place, or not at all. */
 type BlocksMode = "more" | "all" | undefined;
@@ -30,8 +31,7 @@ export function prepareUpload(
   servers: number = 1,
 ): PreparedUpload {
   const upload = new Upload(tree, signatures, offer, progress);
-  const { changed, copies } = upload.plan;
-  const added = changed.concat(copies.map(({ file }): File => file));
+  const added = arrivingFiles(upload.plan);
   return { stream: upload.stream(servers), blocks: upload.blocks, changed: added.length, size: sizeOf(tree, added) };
 }
 
@@ -46,7 +46,7 @@ class Upload {
   constructor(
     private readonly tree: Tree,
     private readonly signatures: Signatures,
-    offer: Offer,
+    private readonly offer: Offer,
     private readonly progress: Progress,
   ) {
     this.plan = planTransfer(tree, offer);
@@ -70,8 +70,9 @@ class Upload {
   }
 
   private *planArchive(): Generator<Buffer> {
-    const { plan, tar, reader, signatures, stored } = this;
+    const { plan, offer, tar, reader, signatures, stored } = this;
     yield* tar.member("keep", Buffer.from(plan.reuseMarks));
+    if (offer.keptTimes) yield* datedLists(arrivingFiles(plan), offer.keptTimes, tar);
     yield* copyRecipe(plan.copies, tar);
     yield* patchRecipes(plan, { tar, reader, signatures, stored }, (file: File): void => {
       this.patched.add(file);

@@ -38,8 +38,8 @@ is_valid_field() {
   case $key in
     command | mode | check | blocks) [[ $value =~ ^[a-z]+$ ]] ;;
     protocol | pipeline | generation | default_generation | expect_generation | keep | limit | lock_timeout | \
-      hook_timeout | keep_days | bytes | entries | new_bytes | new_entries | stamp | step) [[ $value =~ ^$number_pattern$ ]] ;;
-    token | op | marker) is_hex "$value" 32 ;;
+      hook_timeout | keep_days | bytes | entries | new_bytes | new_entries | time | not_before | step) [[ $value =~ ^$number_pattern$ ]] ;;
+    token | op) is_hex "$value" 32 ;;
     digest) is_hex "$value" 64 ;;
     expect | to | release | target) is_name "$value" ;;
     project | stream | who | reason | commit | ref | pipeline_url | problem | check_body | hints)

@@ -1,48 +1,58 @@
 # shellcheck shell=bash
-# The stamp is the mtime that an upload gives its files. Each upload has a second of its own, so that a web server's
-# validators differ for every version of a file. .pawl/clock has the last one.
-# Previews take files from each other, so they share their root's.
+# The mtimes of an upload's files. Each upload has a second of its own, so that a web server's validators differ for
+# every version of a file. .pawl/clock has the last one. Previews take files from each other, so they share their root's.
 
-# How many seconds ahead of the server's time a stamp may be. Uploads in quick succession get ahead.
+# How many seconds ahead of the server's time a file may be. Uploads in quick succession get ahead.
 readonly clock_tolerance=600
+upload_time=''
 
-# With several servers, the client has claimed one stamp on all of them.
-choose_stamp() {
-  local variable=$1 chosen=${request[stamp]-}
-  if [[ -z $chosen ]] || is_far_ahead "$chosen"; then claim_stamp chosen ''; fi
-  printf -v "$variable" %s "$chosen"
+# It runs in the workspace. plan/SECONDS.dated lists the files that other servers have already, with that time.
+date_received_files() {
+  local list time
+  choose_upload_time
+  inside "$workspace_tree" set_time_listed "$upload_time" <received || fail upload
+  for list in plan/*.dated; do
+    time=${list#plan/} time=${time%.dated}
+    [[ $time =~ ^$number_pattern$ ]] || abort invalid archive
+    if is_far_ahead "$time"; then continue; fi
+    # A reused file may be another release's too, and any other path may lead through a link.
+    sorted "$list" | also_in sorted received | inside "$workspace_tree" set_time_listed "$time" || fail upload
+  done
 }
 
-# Takes the wanted second, or with none the earliest that is free. Returns 1 if it is not free.
-claim_stamp() {
-  local variable=$1 wanted=$2 file=$root_path/.pawl/clock earliest clock
-  exec {clock}<"$root_path/.pawl/uploads" || fail write .pawl/clock
+# Takes the next free second. An upload to several servers brings one that it has taken on the first of them.
+choose_upload_time() {
+  local clock last now
+  reclaim_file "$root_path/.pawl/clock"
+  exec {clock}<>"$root_path/.pawl/clock" || fail write .pawl/clock
   take_flock "$wire_patience" "$clock" || fail write .pawl/clock
-  find_earliest_stamp earliest "${wanted:+0}"
-  wanted=${wanted:-$earliest}
-  if ((wanted >= earliest)); then
-    reclaim_file "$file"
-    printf '%s\n' "$wanted" >"$file" || fail write .pawl/clock
+  read_clock last
+  printf -v now '%(%s)T' -1
+  upload_time=$((now > last ? now : last + 1))
+  if is_far_ahead "${request[time]-0}"; then
+    note clock-behind "${request[time]}"
+  elif has time; then
+    upload_time=${request[time]}
+  elif ((${request[not_before]-0} > upload_time)) && ! is_far_ahead "${request[not_before]}"; then
+    upload_time=${request[not_before]}
   fi
-  exec {clock}<&-
-  printf -v "$variable" %s "$wanted"
-  ((wanted >= earliest))
+  # In place and padded, since this comes before room is made on a full disk.
+  if ((upload_time > last)); then printf '%-20s\n' "$upload_time" >&"$clock" || fail write .pawl/clock; fi
+  exec {clock}>&-
 }
 
-# find_earliest_stamp VARIABLE [FLOOR]: after the last stamp, and not before the floor, which is now by default.
-find_earliest_stamp() {
-  local variable=$1 floor=${2-} last=0
-  [[ $floor ]] || printf -v floor '%(%s)T' -1
-  read_number last "$root_path/.pawl/clock"
-  # A last stamp that is far ahead comes from a clock that was wrong.
-  ! is_far_ahead "$last" || last=0
-  printf -v "$variable" %s $((floor > last ? floor : last + 1))
+read_clock() {
+  local variable=$1 seconds=0
+  read_number seconds "$root_path/.pawl/clock"
+  # It was written while the server's clock was wrong.
+  if is_far_ahead "$seconds"; then seconds=0; fi
+  printf -v "$variable" %s "$seconds"
 }
 
-send_earliest_stamp() {
-  local stamp
-  find_earliest_stamp stamp
-  send earliest_stamp "$stamp"
+send_clock() {
+  local last
+  read_clock last
+  send clock "$last"
 }
 
 is_far_ahead() {
@@ -54,7 +64,7 @@ is_far_ahead() {
 # New files must not get a time that the site's present files have.
 start_clock() {
   local site=${workspace_tree:-current/} now times time last
-  [[ -d $site && ! -s .pawl/clock ]] || return 0
+  if [[ ! -d $site || -s .pawl/clock ]]; then return; fi
   printf -v now '%(%s)T' -1
   allow_status_1 walk "$site" -newermt "@$now" ! -newermt "@$((now + clock_tolerance))" -printf '%Ts\n' 2>/dev/null |
     mapfile -t times || fail read "$site"

@@ -32,9 +32,10 @@ has_requested_layout() {
 
 add_marker() {
   local stamp=$1 web_root=.${request[web_root]:+/${request[web_root]}} token marker body sum stamping
-  token=${request[marker]-}
-  [[ $token ]] || random_hex token
-  marker=$web_root/pawl-$token.txt
+  # Derived, so that every server and every retry gives a release the same.
+  passport_head token "${decision[release]}"
+  token=$(printf %s "$token${request[digest]}" | hash_input) || fail upload
+  marker=$web_root/pawl-${token:0:32}.txt
   [[ -d $workspace_tree/$web_root ]] || abort invalid web-root "$web_root"
   is_vacant "$marker" || abort invalid web-root "$web_root"
   marker_body body "${decision[release]}" "$marker"

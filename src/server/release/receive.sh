@@ -6,7 +6,7 @@ readonly receive_base_failed=3 receive_large_bytes=4000000
 
 # Leaves the verified release in the workspace, on disk. Returns 1 if the client must plan again.
 receive_release() {
-  local stamp home=$PWD
+  local home=$PWD
   need digest
   may_write || fail protocol upload
   has_state_directory || fail protocol upload
@@ -14,21 +14,20 @@ receive_release() {
   open_tree_workspace
   ! is_preview || open_lease
   make_directories "$workspace_path"/{plan,meta} "$workspace_tree" || fail upload
-  choose_stamp stamp
   cd "$workspace_path" || fail upload
-  receive_tree "$stamp"
+  receive_tree
   local status=$?
   cd "$home" || fail upload
   ((status == 0)) || return
   describe_release
-  add_layout "$stamp"
+  add_layout "$upload_time"
   unpin_releases
   announce flush "${request[bytes]-unknown}" "${request[entries]-}"
   flush_workspace || fail upload
 }
 
 receive_tree() {
-  local stamp=$1 digest packing
+  local digest packing
   announce assemble "${request[bytes]-unknown}" "${request[entries]-}"
   read_compressed | unpack_into plan || fail upload
   vet_plan || abort invalid archive
@@ -37,7 +36,7 @@ receive_tree() {
   vet_tree || abort invalid archive
   receive_blocks >meta/blocks || fail upload
   await_reused || abort invalid archive
-  assemble "$stamp"
+  assemble
   split_off_web_directory || fail upload
   # This copy goes to the next upload's client, which needs only the start of each hash.
   columns 1-12,65- <meta/manifest | compress >meta/manifest.gz &
@@ -78,7 +77,7 @@ receive_blocks() {
 
 # Hashes what was received, takes over what is reused, and writes the manifest. A large upload keeps the disk busy meanwhile.
 assemble() {
-  local stamp=$1 hashing reusing rehashing
+  local hashing reusing rehashing
   inside "$workspace_tree" hash_listed <received >hashed &
   hashing=$!
   : >edited || fail upload
@@ -87,7 +86,7 @@ assemble() {
     { reuse_files && : >reused-at; } &
     reusing=$!
   fi
-  inside "$workspace_tree" set_time_listed "$stamp" <received || fail upload
+  date_received_files
   ((${request[new_bytes]-0} < receive_large_bytes)) || flush_disks "$workspace_tree" || fail upload
   [[ ! -s reused ]] || wait "$reusing" || abort failed base-altered "${base[name]}"
   wait $hashing || fail upload

@@ -4,7 +4,6 @@
 serve_stage() {
   take_upload || return 0
   settle admit_stage
-  ! outcome_is already-live || send_marker_token
 }
 
 serve_publish() {
@@ -12,24 +11,13 @@ serve_publish() {
   take_upload || return 0
   settle admit_publish prepare_publish
   outcome_is accepted already-live || return 0
-  if has hold; then
-    send_marker_token
-    return
-  fi
+  if has hold; then return; fi
   if outcome_is already-live && ! is_preview && has_new_excludes "${decision[release]}"; then
     note not-withdrawn "${decision[release]}"
   fi
   send_front_page
   if ! has dry_run; then warn_of_stuck_databases; fi
   after_switch
-}
-
-# Where the release is live already, the other servers must give theirs the same marker.
-send_marker_token() {
-  local marker
-  read_marker marker "${decision[release]}"
-  marker=${marker##*/pawl-}
-  send marker_token "${marker%.txt}"
 }
 
 # Returns 1 if the client must plan again.

@@ -12,7 +12,7 @@ serve_survey() {
   require_shared_files
   admit 'done'
   send_front_page
-  send_earliest_stamp
+  send_clock
   ! has_tool zstd || send zstd true
   choose_base
   has_base || return 0
