@@ -1,20 +1,23 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname } from "node:path";
+import { expect } from "vitest";
 import { app, filesBelow } from "../rig/live.ts";
 import { webUid } from "../rig/users.ts";
 
 /**
  * What happens in the live release between commands. The web server's user adds a line to `file`, and root runs `admin`.
- * Only a line in the cache may be lost.
+ * Only a line in the cache may be lost. A file that releases share is read-only, so the line is refused, unless the
+ * writer `replaces` the file.
  */
 export const writes = {
   upload: { file: "uploads/new" },
+  share: { file: "data/upload" },
   log: { file: "error_log" },
   order: { file: "var/db" },
   session: { file: "var/session" },
   regenerate: { file: "cache/page" },
-  editPage: { file: "index.html" },
+  editPage: { file: "index.html", replaces: true },
   editConf: { file: "conf/app.ini" },
   chown: { admin: `chown -R ${webUid}:${webUid} .` },
   open: { admin: "chmod -R g+w ." },
@@ -29,11 +32,14 @@ fi
 chgrp -R ${webUid} .; chmod g+w conf/app.ini; chmod 555 conf
 [[ ! -e $PAWL_ROOT/veto ]]`;
 const afterSwitch = `line="kept by after-switch $RANDOM$RANDOM."
-echo "$line" >>"$PAWL_RELEASE_DIR/warm.log" && echo "$line" >>"$PAWL_ROOT/hook-lines"; true`;
+echo "$line" >>"$PAWL_RELEASE_DIR/warm.log" && echo "$line" >>"$PAWL_ROOT/hook-lines"
+[[ $PAWL_SWITCH != publish || ! -e $PAWL_ROOT/fail-after ]]`;
 
 /** A site, its hooks and its operator, who write into releases and remember what must not be lost. */
 export class Writers {
   lines = [];
+  /** The operator has made files writable, perhaps some that releases share. */
+  hasOpenedFiles = false;
 
   constructor(site) {
     this.site = site;
@@ -44,37 +50,48 @@ export class Writers {
     this.site.hook("after-switch", afterSwitch);
   }
 
-  setVeto(isOn) {
-    if (isOn) writeFileSync(this.site.path("veto"), "");
-    else rmSync(this.site.path("veto"), { force: true });
+  /** Makes before-switch fail, or after-switch for a publish. */
+  setFailures({ veto, isUnverified }) {
+    for (const [name, isOn] of Object.entries({ veto, "fail-after": isUnverified })) {
+      if (isOn) writeFileSync(this.site.path(name), "");
+      else rmSync(this.site.path(name), { force: true });
+    }
   }
 
   async write(kind) {
     const { site } = this;
-    const { file, admin } = writes[kind];
-    if (!existsSync(site.path("current", file ?? "", file ? ".." : ""))) return;
+    const { file, admin, replaces } = writes[kind];
+    if (!existsSync(site.path("current", file ? dirname(file) : ""))) return;
+    this.hasOpenedFiles ||= kind === "open";
     if (admin) return site.as.root(`cd current; ${admin}`);
+    const others = this.otherReleases();
     const line = `kept by the site ${this.lines.length}.`;
     await site.as.root(`cd current; touch -a ${file}; chown ${webUid} ${file}`);
-    await site.as.web(`printf '\\n${line}' >>current/${file}`);
-    if (kind !== "regenerate") this.lines.push(line);
+    const isRefused = await site.as.web(`printf '\\n${line}' >>current/${file} || echo refused`);
+    if (isRefused && replaces) {
+      await site.as.root(`cd current; { cat ${file}; printf '\\n${line}'; } >${file}.new; mv ${file}.new ${file}`);
+    }
+    if (kind !== "regenerate" && (replaces || !isRefused)) this.lines.push(line);
+    if (!this.hasOpenedFiles) expect(this.otherReleases(), "a write changes no other release").toEqual(others);
   }
 
-  /** The lines that are neither in releases/ nor in rescued/. */
+  otherReleases() {
+    const names = this.site.releases().filter((name) => name !== this.site.live());
+    return names.map((name) => filesBelow(this.site.path("releases", name)));
+  }
+
+  /** The lines that are in none of releases/, shared/ and rescued/. */
   lost() {
     const log = this.site.path("hook-lines");
     const lines = [...this.lines, ...(existsSync(log) ? readFileSync(log, "utf8").trimEnd().split("\n") : [])];
-    const all = JSON.stringify([filesBelow(this.site.path("releases")), this.site.rescued()]);
+    const all = JSON.stringify(["releases", "shared", "rescued"].map((dir) => filesBelow(this.site.path(dir))));
     return lines.filter((line) => !all.includes(line));
   }
 
-  /** The pipeline ids of the releases in which the site has altered a published file. */
-  altered() {
-    return this.site.releases().flatMap((name) => {
-      const id = Number.parseInt(name, 10);
-      const differs = (path) => readFileSync(join(this.site.path("releases"), name, path), "utf8") !== app(id)[path];
-      return ["index.html", "conf/app.ini"].some(differs) ? [id] : [];
-    });
+  /** Whether the site has altered a published file of the release with this name and page. */
+  hasAltered(name, page) {
+    const differs = (path) => readFileSync(this.site.path("releases", name, path), "utf8") !== app(page)[path];
+    return ["index.html", "conf/app.ini"].some(differs);
   }
 
   /** All that decides what visitors get: each file's content, mode and owner. */

@@ -1,141 +1,128 @@
-import { rmSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
-import { expect, test } from "vitest";
-import { app, makeLiveSite } from "../rig/live.ts";
+import { beforeEach, expect, test } from "vitest";
+import { isWide } from "../rig/breadth.ts";
+import { app, expectOutcome, makeLiveSite } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
-import { ask } from "../rig/script.ts";
-import { makeTrap, relink } from "../rig/trap.ts";
-import { Model } from "./model.ts";
-import { Writers, writes } from "./model-writers.ts";
+import { makeTrap } from "../rig/trap.ts";
+import { Model, Release } from "./model.ts";
+import { retentionOtherwise } from "./model-retention.ts";
+import { judge } from "./model-rules.ts";
+import { accidents, aim, befall, describeStep, drawnStep, nameOf, perform } from "./model-steps.ts";
+import { Writers } from "./model-writers.ts";
 
-const runs = Number(process.env.TEST_MODEL_RUNS || 6);
-const seed = Number(process.env.TEST_MODEL_SEED || 1);
+beforeEach(({ skip }) => needRoot({ skip }));
 
-const weights = { publish: 14, rollback: 6, freeze: 1, unfreeze: 2, approve: 2, reset: 2, recover: 1, init: 1 };
-const accidents = { moveLink: 2, breakLink: 1, changeCounter: 1, loseCounter: 1, loseJournal: 1 };
-const actions = Object.entries({ ...weights, ...accidents }).flatMap(([name, weight]) => Array(weight).fill(name));
-const changesNothing = ["failed", "refused", "stale-rejected", "blocked", "invalid"];
-const steps = fc.array(
-  fc.noBias(
-    fc.record({
-      action: fc.constantFrom(...actions),
-      offset: fc.constantFrom(1, 1, 1, 2, 0, -1, -2),
-      pick: fc.nat(59),
-      isExplicit: fc.constantFrom(false, false, true),
-      crash: fc.constantFrom(...Array(9), "after the intent", "after the counter", "after the link"),
-      write: fc.constantFrom(...Array(6), ...Object.keys(writes)),
-      veto: fc.constantFrom(...Array(7).fill(false), true),
-      mends: fc.constantFrom(true, true, false),
-    }),
-  ),
-  { minLength: 30, maxLength: 30 },
+const runs = Number(process.env.TEST_MODEL_RUNS || (isWide ? 12 : 6));
+const firstSeed = Number(process.env.TEST_MODEL_SEED || 1);
+const seeds = Array.from({ length: runs }, (_, index) => firstSeed + index);
+
+const drawnRun = fc.noBias(
+  fc.record({
+    steps: fc.array(drawnStep, { minLength: 30, maxLength: 30 }),
+    keep: fc.constantFrom(1, 2, 3),
+    hooksFrom: fc.constantFrom(0, 0, 10, 20, 30),
+    adopts: fc.constantFrom(false, false, true),
+  }),
 );
 
-/** The step at which the root gets its hooks. */
-const hooksFrom = fc.constantFrom(0, 10, 20, 30);
+const changesNothing = ["failed", "refused", "stale-rejected", "blocked", "invalid"];
+const seen = new Set();
 
-test(`${runs} random runs of 30 steps agree with the model`, { timeout: runs * 120_000 }, async ({ skip }) => {
-  needRoot({ skip });
+test.for(seeds)("30 random steps from seed %i agree with the manual", { timeout: 600_000 }, async (seed) => {
+  const [{ steps, keep, hooksFrom, adopts }] = fc.sample(drawnRun, { seed, numRuns: 1 });
   const trap = makeTrap();
-  const seen = new Set();
-  const property = fc.asyncProperty(steps, fc.constantFrom(1, 2, 3), hooksFrom, async (run, keep, firstHooked) => {
-    const site = await makeLiveSite({ keep, env: trap.env });
-    const writers = new Writers(site);
-    const model = new Model();
-    const story = [];
-    for (const [index, drawn] of run.entries()) {
-      if (index === firstHooked) writers.addHooks();
-      if (drawn.write) await writers.write(drawn.write);
-      model.altered = writers.altered();
-      const step = { ...aim(drawn, model), write: drawn.write, veto: drawn.veto && index >= firstHooked };
-      writers.setVeto(step.veto);
-      const served = writers.served();
-      story.push(JSON.stringify(step));
-      if (step.action in accidents) {
-        befall(step, site, model);
-      } else {
-        const act = () => perform(step, site, model.counter);
-        const outcome = await (step.crash ? trap.kill(step.crash, act) : act());
-        expect(outcome, story.join("\n")).toBe(model[step.action](step));
-        if (changesNothing.includes(outcome)) expect(writers.served(), story.join("\n")).toEqual(served);
-        seen.add(outcome);
+  const site = await makeLiveSite({ keep, env: trap.env, init: !adopts });
+  const run = { site, trap, keep, root: new Model(), writers: new Writers(site), story: [] };
+  if (adopts) await adopt(run);
+  let lastStep = null;
+  for (const [index, drawn] of steps.entries()) {
+    if (index === hooksFrom) run.writers.addHooks();
+    const hasHooks = index >= hooksFrom;
+    try {
+      if (drawn.write) {
+        run.story.push(`write: ${drawn.write}`);
+        await run.writers.write(drawn.write);
+        readDisk(run);
       }
-      expect(site.kept(), story.join("\n")).toEqual(expect.arrayContaining(model.mustKeep(keep)));
-      expect(writers.lost(), story.join("\n")).toEqual([]);
-      Object.assign(model, { releases: site.kept(), altered: writers.altered() });
-      await expectSameState(site, model, story.join("\n"));
-      if (Object.keys(site.rescued()).length > 0) seen.add("rescued");
-      seen.add(model.state);
+      lastStep = aim(drawn, run.root, { hasHooks, lastStep });
+      await take(run, { ...lastStep, keep }, hasHooks);
+    } catch (error) {
+      const start = `Seed ${seed}: --keep-releases ${keep}, hooks from step ${hooksFrom}${adopts ? ", adopted" : ""}`;
+      throw new Error([start, ...run.story].join("\n"), { cause: error });
     }
-  });
-  await fc.assert(property, { seed, numRuns: runs, endOnFailure: true });
-  const outcomes = ["accepted", "rolled-back", "already-live", "stale-rejected", "refused", "blocked", "unknown"];
-  expect([...seen]).toEqual(
-    expect.arrayContaining([...outcomes, "uninitialised", "foreign", "interrupted", "rescued"]),
-  );
+  }
 });
 
-/** Ties a drawn step to the root as it is, so that few steps are wasted on a blocked root or a far-off number. */
-function aim({ action, offset, pick, isExplicit, crash, mends }, model) {
-  if (mends && model.state !== "settled") action = model.state === "uninitialised" ? "init" : "recover";
-  const choose = (items) => items[pick % items.length];
-  const near = Math.max(1, (model.counter ?? 5) + offset);
-  const expected = offset > 0 ? model.live : model.journal?.past[0];
-  return {
-    action,
-    id: (action === "rollback" && expected) || near,
-    to: isExplicit ? (choose(model.releases) ?? near) : undefined,
-    mode: choose(isExplicit ? ["finish", "keep", "restore"] : model.choices),
-    crash: ["publish", "rollback", "recover", "reset"].includes(action) ? crash : undefined,
-    pick,
-  };
+test.runIf(firstSeed === 1 && runs >= 6)(
+  "those runs reach each outcome and state, and each rule of the default target",
+  () => {
+    const outcomes = ["accepted", "rolled-back", "already-live", "stale-rejected", "refused", "blocked", "unknown"];
+    const more = ["invalid", "unverified", "uninitialised", "foreign", "interrupted", "rescued", "later", "same"];
+    expect([...seen]).toEqual(expect.arrayContaining([...outcomes, ...more]));
+  },
+);
+
+async function adopt({ site, root }) {
+  const flags = ["--project", "test", "--generation", 0, "--adopt", site.build(app("adopted"))];
+  await expectOutcome("done", site.run("init", ...flags));
+  root.releases.push(Object.assign(new Release("adopted", { page: "adopted" }), { isOnDisk: true }));
+  root.switchTo({ release: root.releases[0], generation: 0 });
 }
 
-async function perform({ action, id, to, mode }, site, counter) {
-  const writable = id % 3 === 0 ? ["--writable", "cache"] : [];
-  if (action === "publish") return (await site.publish(id, app(id, { "conf/tuned.ini": "" }), ...writable)).outcome;
-  const fields = {
-    rollback: { expect: id, to },
-    recover: { mode },
-    reset: { expect_generation: counter ?? 0, generation: id },
-    init: { generation: to },
-    approve: { pipeline: id },
-  };
-  const [reply] = await ask(site, { command: action, hook_timeout: 60, ...fields[action] });
-  return reply?.outcome ?? "unknown";
+async function take(run, step, hasHooks) {
+  const { site, root, writers, story } = run;
+  story.push(describeStep({ ...step, keep: undefined }));
+  writers.setFailures(step);
+  const retention = step.action in accidents ? befall(step, site, root) : await command(run, step, hasHooks);
+  const { stay, go = [], atMost } = retention ?? retentionOtherwise(root, step.keep);
+  readDisk(run);
+  const idsOf = (releases, isOnDisk) => releases.filter((each) => each.isOnDisk === isOnDisk).map(({ id }) => id);
+  expect(idsOf(stay, false), "releases that had to stay").toEqual([]);
+  expect(idsOf(go, true), "releases that had to go").toEqual([]);
+  if (atMost) expect(idsOf(atMost.of, true).length, "vetoed releases").toBeLessThanOrEqual(atMost.count);
+  expect(writers.lost(), "writes that are lost").toEqual([]);
+  if (Object.keys(site.rescued()).length > 0) seen.add("rescued");
+  await expectSameState(run);
 }
 
-function befall({ action, id, pick }, site, model) {
-  const names = site.releases();
-  const name = names[pick % names.length];
-  if (action === "moveLink" && name) {
-    relink(site, pick % 5 < 2 ? site.path("releases", name) : `releases/${name}`);
-    model.link = Number.parseInt(name, 10);
-  } else if (action === "breakLink") {
-    if (pick % 2) relink(site, "releases/missing");
-    else rmSync(site.path("current"), { force: true });
-    model.link = pick % 2 ? "dangling" : undefined;
-  } else if (action === "changeCounter") {
-    writeFileSync(site.path("max-generation"), `${id}\n`);
-    model.counter = id;
-  } else if (action === "loseCounter") {
-    rmSync(site.path("max-generation"), { force: true });
-    model.counter = undefined;
-  } else if (action === "loseJournal") {
-    rmSync(site.path("journal.jsonl"), { force: true });
-    model.journal = undefined;
+/** Gives what the rule says of retention, if anything. */
+async function command({ site, trap, root, writers, story }, step, hasHooks) {
+  const served = writers.served();
+  const { rule, outcomes } = judge(root, step);
+  const act = () => perform(step, site, root);
+  const { outcome, stderr } = await (step.crash ? trap.kill(step.crash, act) : act());
+  story.push(`  ${outcome}`);
+  expect(outcomes, `${rule.says}\n${stderr}`).toContain(outcome);
+  if (changesNothing.includes(outcome)) expect(writers.served(), "what visitors get").toEqual(served);
+  if (outcome === "accepted" && step.isNew && hasHooks) {
+    expect(site.page("conf/tuned.ini"), "a built file that before-switch wrote to").not.toBe("");
+  }
+  seen.add(outcome);
+  return rule.effect?.(root, step);
+}
+
+function readDisk({ site, root, writers }) {
+  for (const release of root.releases) {
+    const name = nameOf(site, release);
+    Object.assign(release, { isOnDisk: Boolean(name), isAltered: name && writers.hasAltered(name, release.page) });
   }
 }
 
-async function expectSameState(site, model, story) {
-  const rehearsal = { command: "rollback", expect: model.live ?? 1, dry_run: true };
-  const [{ state, generation, choice }, rollback] = await ask(site, { command: "status" }, rehearsal);
-  const hasWayBack = model.state === "settled" && model.live && model.canReturnTo(model.rollbackTarget);
-  expect(rollback.outcome === "rolled-back", story).toBe(Boolean(hasWayBack));
-  expect({ state, generation, choice, page: site.live() && site.page().split("\n")[0] }, story).toEqual({
-    state: model.state,
-    generation: model.counter?.toString(),
-    choice: ["foreign", "interrupted"].includes(model.state) ? model.choices.join(" ") : undefined,
-    page: model.live && `page ${model.live}`,
+async function expectSameState({ site, root }) {
+  const { state, generation, choices = [], rollback_target } = await site.run("status");
+  expect({ state, generation, choices: choices.toSorted(), live: site.live() }).toEqual({
+    state: root.state,
+    generation: root.counter,
+    choices: root.waysOut,
+    live: root.live && nameOf(site, root.live),
   });
+  seen.add(state);
+  if (state !== "settled") return;
+  root.undoTarget = root.releases.find((release) => release.isOnDisk && nameOf(site, release) === rollback_target);
+  const allowed = root.undoTargets.map((release) => release?.id);
+  expect(allowed, "the default rollback target").toContain(root.undoTarget?.id);
+  if (!root.live) return;
+  const latest = root.past.find((release) => !release.wasRolledBack);
+  if (latest?.isLaterThan(root.live)) seen.add("later");
+  if (latest?.isSameAs(root.live)) seen.add("same");
 }

@@ -1,192 +1,157 @@
-/** The rules of a root, with a release known by its pipeline id. Each method gives the outcome. */
-export class Model {
-  counter = 0;
-  /** A release, undefined, or "dangling". */
-  link = undefined;
-  journal = { generation: 0, live: undefined, past: [], undone: new Set(), last: undefined, intent: undefined };
-  frozen = false;
-  approved = undefined;
-  beforeReset = new Set();
-  /** What each release says of itself, beside the journal: "live" or "undone". The latest comes last. */
-  lives = new Map();
-  /** The test keeps these in step with the disk, and holds retention against `mustKeep`. */
-  releases = [];
-  /** Those of them in which a published file was altered. */
-  altered = [];
+// What the manual says that a root holds, in the manual's words. model-rules.ts has what it says of each command, and
+// model-retention.ts what it says of retention. Where the manual leaves a choice, the model allows each answer.
 
-  get state() {
-    if (this.counter === undefined) return "uninitialised";
-    const { journal, counter } = this;
-    if (!this.linkIsExplained || ![journal.generation, journal.intent?.generation].includes(counter)) return "foreign";
-    return journal.intent ? "interrupted" : "settled";
+/** A release is the `page`, `shared` and `writable` that its pipeline uploads. An adopted one has the id "adopted". */
+export class Release {
+  /** The turn at which it last went live. After a lost journal, that is "forgotten". */
+  wentLive = undefined;
+  wasRolledBack = false;
+  isFromBeforeReset = false;
+  /** The turn at which a publish last asked for it in vain, and whether a hook vetoed that. */
+  wasAskedFor = undefined;
+  wasVetoed = false;
+  /** The test reads these two from the disk. */
+  isOnDisk = false;
+  isAltered = false;
+
+  constructor(id, { page, shared = false, writable = false }) {
+    Object.assign(this, { id, page, shared, writable });
   }
+
+  get isAdopted() {
+    return this.id === "adopted";
+  }
+
+  /** Adopted releases and those from before a reset count as earlier. */
+  isLaterThan(other) {
+    const [era, otherEra] = [this, other].map((each) => (each.isAdopted ? 0 : each.isFromBeforeReset ? 1 : 2));
+    return era === otherEra ? this.id > other.id : era > otherEra;
+  }
+
+  /** The same release over again has the same digest, web root, and shared and writable paths. */
+  isSameAs(other) {
+    return this.page === other.page && this.shared === other.shared && this.writable === other.writable;
+  }
+
+  /** The target is hashed first, unless it is adopted. Strays, own files, owners and modes never block it. */
+  get canGoLive() {
+    return this.isOnDisk && (this.isAdopted || !this.isAltered);
+  }
+}
+
+export class Model {
+  /** max-generation, or undefined. */
+  counter = 0;
+  /** What `current` leads to: a release, undefined, or "dangling". */
+  link = undefined;
+  /** The last completed switch, with the `open` one that began and has no result. Undefined if the journal is lost. */
+  journal = { generation: 0, release: undefined, open: undefined };
+  isFrozen = false;
+  approved = undefined;
+  releases = [];
+  /** The rollback that made the last switch. */
+  lastRollback = undefined;
+  /** The default target that `status` names. The test holds it against `undoTargets`. */
+  undoTarget = undefined;
+  turn = 0;
 
   get live() {
     return this.link === "dangling" ? undefined : this.link;
   }
 
-  get linkIsExplained() {
-    return this.journal && (this.link === this.journal.live || this.intentIsLinked);
+  /** runbook.md, "States". */
+  get state() {
+    // The counter is missing. It is never read as zero.
+    if (this.counter === undefined) return "uninitialised";
+    // Something else moved the link or the counter, the link dangles, or the journal is lost.
+    if (!this.journalHas("release", this.link) || !this.journalHas("generation", this.counter)) return "foreign";
+    // A switch began and has no result.
+    if (this.journal.open) return "interrupted";
+    // The link and the counter agree with the journal.
+    return "settled";
   }
 
-  get intentIsLinked() {
-    return this.journal?.intent && this.link === this.journal.intent.release;
+  journalHas(key, value) {
+    return [this.journal, this.journal?.open].some((known) => known && known[key] === value);
   }
 
-  get livePassport() {
-    return this.beforeReset.has(this.live) ? undefined : this.live;
+  /** `status` lists only the ways out that apply. */
+  get waysOut() {
+    // --finish completes the switch, and --keep stays on what is live.
+    if (this.state === "interrupted") return ["finish", "keep"];
+    if (this.state !== "foreign") return [];
+    // --keep accepts what is live. --restore returns to the last completed switch.
+    if (!this.journal?.release) return ["keep"];
+    return this.link === "dangling" ? ["restore"] : ["keep", "restore"];
   }
 
+  /** The evidence is the counter, the journal and the live release's number, unless that is from before a reset. */
   get evidence() {
-    const ids = [this.counter, this.journal?.generation, this.journal?.intent?.generation, this.livePassport];
-    return ids.some((id) => id !== undefined) ? Math.max(...ids.map((id) => id ?? 0)) : undefined;
+    const numbers = [this.counter, this.journal?.generation, this.journal?.open?.generation, this.liveNumber];
+    const known = numbers.filter((number) => number !== undefined);
+    return known.length > 0 ? Math.max(...known) : undefined;
   }
 
-  get choices() {
-    const canRestore = this.state === "foreign" && this.journal?.live !== undefined;
-    const modes = { finish: this.state === "interrupted", restore: canRestore };
-    modes.keep = this.link !== "dangling" || !canRestore;
-    return Object.keys(modes).filter((mode) => modes[mode]);
+  get liveNumber() {
+    return this.live?.isAdopted || this.live?.isFromBeforeReset ? undefined : this.live?.id;
   }
 
-  get rollbackTarget() {
-    return this.journal?.past.find((release) => !this.journal.undone.has(release));
+  /** The other releases that have been live, latest first, as far as the journal knows them. */
+  get past() {
+    const known = this.releases.filter((release) => release !== this.live && typeof release.wentLive === "number");
+    return known.sort((a, b) => b.wentLive - a.wentLive);
   }
 
-  /** The releases that retention may not take, of those that are there. */
-  mustKeep(count) {
-    const past = this.journal?.past.filter((release) => this.releases.includes(release)) ?? [];
-    const kept = [this.live, this.rollbackTarget, ...past.slice(0, count - 1)];
-    return this.releases.filter((release) => kept.includes(release));
+  /** Each release records whether it has been live, so after a lost journal a rollback still reaches it. */
+  get forgotten() {
+    return this.releases.filter((each) => each !== this.live && each.wentLive === "forgotten" && each.isOnDisk);
   }
 
-  canReturnTo(release, veto) {
-    return this.releases.includes(release) && !this.altered.includes(release) && !veto;
+  /**
+   * The default target is the release that was live most recently, skipping any that was rolled back. It is never a
+   * later pipeline, nor the same release over again.
+   *
+   * That leaves one answer, but for two cases. After a lost journal, any forgotten release may be the latest. And if
+   * the target has been retired, there may be none, which is `undefined`, or the next may take its place.
+   */
+  get undoTargets() {
+    const { live } = this;
+    if (!live) return [undefined];
+    const fits = (release) => !release.wasRolledBack && !release.isLaterThan(live) && !release.isSameAs(live);
+    const next = this.past.find((release) => fits(release) && release.isOnDisk);
+    const targets = next ? [next] : this.forgotten.filter(fits);
+    const before = next ? this.past.slice(0, this.past.indexOf(next)) : this.past;
+    const mayBeNone = targets.length === 0 || before.some((release) => !release.isOnDisk && !release.wasRolledBack);
+    return mayBeNone ? [...targets, undefined] : targets;
   }
 
-  /** A release from before a reset is earlier than any since. */
-  isLater(release, other) {
-    const [isOld, isOtherOld] = [release, other].map((each) => this.beforeReset.has(each));
-    return isOld === isOtherOld ? release > other : isOtherOld;
+  /**
+   * ordering.md, "What pawl does": the intent goes into the journal, the generation is written, then `current` is
+   * replaced, and the result goes into the journal. `crash` stops it after one of those.
+   */
+  switchTo(change, crash) {
+    this.journal ??= { generation: undefined, release: null };
+    this.journal.open = change;
+    if (crash === "after the intent") return;
+    this.counter = change.generation;
+    if (crash === "after the counter") return;
+    this.link = change.release;
+    if (crash === "after the link") return;
+    this.complete(change);
   }
 
-  publish({ id, crash, veto }) {
-    if (this.state !== "settled") return "blocked";
-    if (id === this.link) return "already-live";
-    if (id <= this.counter) return "stale-rejected";
-    if (this.frozen && this.approved !== id) return "refused";
-    this.beforeReset.delete(id);
-    this.lives.delete(id);
-    if (veto) return "refused";
-    return this.switchTo({ kind: "publish", release: id, generation: id }, crash, "accepted");
+  complete({ release, generation, rollback }) {
+    // Going forward to a later release marks nothing as rolled back.
+    if (rollback && !release.isLaterThan(rollback.from)) rollback.from.wasRolledBack = true;
+    if (release) Object.assign(release, { wentLive: ++this.turn, wasRolledBack: false });
+    if (rollback || release !== this.journal?.release) this.lastRollback = rollback;
+    else if (this.lastRollback) this.lastRollback = { from: this.lastRollback.from };
+    this.journal = { generation, release, open: undefined };
   }
 
-  rollback({ id, to, crash, veto }) {
-    if (this.state !== "settled") return "blocked";
-    const { past, last } = this.journal;
-    if (id !== this.link) {
-      const isSame = to ? /^(rollback|return)/.test(last) && to === this.link : last === "rollback";
-      return isSame && past[0] === id ? "already-live" : "refused";
-    }
-    const usual = this.rollbackTarget;
-    const release = to ?? usual;
-    if (!past.includes(release) || !this.canReturnTo(release, veto)) return "refused";
-    const back = release === usual ? "rollback" : "rollback-to";
-    const kind = to && this.isLater(to, this.live) ? "return" : back;
-    return this.switchTo({ kind, release, generation: this.counter }, crash, "rolled-back");
-  }
-
-  recover({ mode, crash, veto }) {
-    if (this.state === "uninitialised") return "blocked";
-    if (this.state === "settled") return "done";
-    if (!this.choices.includes(mode)) return "refused";
-    const intent = this.journal?.intent;
-    const tookEffect = this.intentIsLinked && (intent.kind !== "reset" || this.counter === intent.generation);
-    let next = { kind: mode, release: mode === "restore" ? this.journal.live : this.live };
-    if (mode === "finish" || (mode === "keep" && tookEffect)) next = intent;
-    if (next.release && next.release !== this.link && !this.canReturnTo(next.release, veto)) return "refused";
-    const generation = next.kind === "reset" ? next.generation : this.evidence;
-    this.recall();
-    return this.switchTo({ ...next, generation }, crash, "done");
-  }
-
-  reset({ id, crash }) {
-    if (this.state !== "settled") return "blocked";
-    return this.switchTo({ kind: "reset", release: this.link, generation: id }, crash, "done");
-  }
-
-  init({ to }) {
-    if (this.state !== "uninitialised") return this.state === "settled" ? "done" : "blocked";
-    const accountsForLink =
-      this.link === undefined ||
-      (this.link === "dangling" && this.journal) ||
-      this.linkIsExplained ||
-      this.livePassport;
-    if (!to && !(this.evidence !== undefined && accountsForLink)) return this.releases.length ? "refused" : "invalid";
-    this.counter = Math.max(to ?? 0, this.evidence ?? 0);
-    const kind = this.intentIsLinked ? this.journal.intent.kind : "init";
-    this.recall();
-    this.complete({ kind, release: this.live ?? this.journal?.live, generation: this.counter });
-    return "done";
-  }
-
-  freeze(_, frozen = true) {
-    if (this.state === "uninitialised") return "blocked";
-    Object.assign(this, { frozen, approved: undefined });
-    return "done";
-  }
-
-  unfreeze(step) {
-    return this.freeze(step, false);
-  }
-
-  approve({ id }) {
-    if (this.state === "uninitialised") return "blocked";
-    if (id <= this.counter) return "refused";
-    this.approved = id;
-    return "done";
-  }
-
-  switchTo(intent, crash, outcome) {
-    this.openJournal().intent = intent;
-    if (crash === "after the intent") return "unknown";
-    this.counter = intent.generation;
-    if (crash === "after the counter") return "unknown";
-    this.link = intent.release;
-    if (intent.kind === "reset") Object.assign(this, { beforeReset: new Set(this.releases), approved: undefined });
-    if (crash === "after the link") return "unknown";
-    this.complete(intent);
-    return outcome;
-  }
-
-  complete({ kind, release, generation }) {
-    const journal = Object.assign(this.openJournal(), { generation, intent: undefined });
-    if (kind.startsWith("rollback") && release !== journal.live) this.setLife(journal.live, "undone");
-    this.setLife(release, "live");
-    if (release === journal.live && kind !== "restore") return;
-    if (kind.startsWith("rollback")) journal.undone.add(journal.live);
-    journal.undone.delete(release);
-    journal.past = [journal.live, ...journal.past].filter((other) => other !== undefined && other !== release);
-    Object.assign(journal, { live: release, last: kind });
-  }
-
-  setLife(release, life) {
-    this.lives.delete(release);
-    this.lives.set(release, life);
-  }
-
-  /** Gives a journal back the releases that it has forgotten. */
-  recall() {
-    const { live, past, undone } = this.openJournal();
-    for (const [release, life] of [...this.lives].reverse()) {
-      if (!this.releases.includes(release) || release === live || past.includes(release)) continue;
-      past.push(release);
-      if (life === "undone") undone.add(release);
-    }
-  }
-
-  openJournal() {
-    this.journal ??= new Model().journal;
-    return this.journal;
+  loseJournal() {
+    this.journal = undefined;
+    this.lastRollback = undefined;
+    for (const release of this.releases) release.wentLive &&= "forgotten";
   }
 }
