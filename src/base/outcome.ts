@@ -16,6 +16,9 @@ export const outcomes = {
 
 export type Outcome = keyof typeof outcomes;
 
+/** What a message says has or has not changed. */
+export type Subject = "The site" | "This server";
+
 /** Ends a command early. `topic` names what is at fault, for callers that report on it. */
 export class OutcomeError extends Error {
   constructor(

@@ -4,16 +4,16 @@ import type { Site } from "../check/site.ts";
 import { recordDeployment } from "../gitlab/deployment.ts";
 import { checkCanAskForHead, isHead } from "../gitlab/head.ts";
 import { type Answer, type Fleet, followUp } from "../protocol/fleet.ts";
-import { hasFollowed, leaderOf } from "../protocol/position.ts";
+import { hasSucceeded, leaderOf } from "../protocol/position.ts";
 import type { Decisions } from "../protocol/request.ts";
 import { checkFrontPage } from "../release/layout.ts";
 import { recordsOf } from "../release/manifest.ts";
 import { describeChanges, markDryRun } from "../report/dry-run.ts";
 import type { Result } from "../report/result.ts";
-import { refusalOfAll, withServers } from "../report/servers.ts";
+import { refusalOfAll, subjectOf, withServers } from "../report/servers.ts";
 import { withTransfer } from "../report/transfer.ts";
 import { type Candidate, readBuild, releaseFields } from "../steps/candidate.ts";
-import { checkFields, checkSwitch, speakerOf } from "../steps/check-switch.ts";
+import { checkFields, checkSwitch, mainAnswerOf } from "../steps/check-switch.ts";
 import { type Delivery, deliver, type Undelivered } from "../steps/deliver.ts";
 import type { RootOptions } from "../steps/root.ts";
 import { handleUnverified } from "../steps/unverified.ts";
@@ -53,7 +53,7 @@ async function switchAll(fleet: Fleet, fields: Fields, options: PublishOptions):
   const sent = await submit(fleet, asking, options);
   if ("refused" in sent || !fleet.isMany) return sent;
   const held = await followUp(sent.answers, "publish", unlessCutOff);
-  if (!held.every(hasFollowed)) return { refused: held, transfer: sent.transfer };
+  if (!held.every(hasSucceeded)) return { refused: held, transfer: sent.transfer };
   const order = { ...fields, digest: sent.digest, release: commonRelease(held) };
   return { ...sent, answers: await followUp(held, "publish", ({ server }) => server.decide("publish", order)) };
 }
@@ -75,7 +75,7 @@ async function submit(fleet: Fleet, fields: Fields, options: PublishOptions): Pr
   const staged = await deliver(fleet, { command: "stage", fields: releaseFields(candidate), candidate, directory });
   if ("refused" in staged) return staged;
   const { answers, digest, transfer } = staged;
-  if (!answers.every(hasFollowed)) return { refused: answers, transfer };
+  if (!answers.every(hasSucceeded)) return { refused: answers, transfer };
   const isRetry = answers.some(({ outcome }): boolean => outcome === "already-live");
   const request = { ...fields, digest, not_head: !isRetry && (await isBehind(fleet, options)) };
   return { ...staged, answers: await fleet.decide("publish", request) };
@@ -106,26 +106,26 @@ async function dryRun(fleet: Fleet, fields: Fields, options: PublishOptions): Pr
     unsent: build !== undefined,
     not_head: await isBehind(fleet, options),
   });
-  if (!answers.every(hasFollowed)) return refusalOfAll(answers, job);
+  if (!answers.every(hasSucceeded)) return refusalOfAll(answers, job);
   commonRelease(answers);
   for (const { front_page } of answers) if (build) checkFrontPage(build, front_page, candidate.content);
-  const speaker = speakerOf(answers) ?? leaderOf(answers);
-  warnOfRolledBackCommit(speaker);
-  return withServers(describeChanges(speaker, build && recordsOf(build)), answers, job);
+  const main = mainAnswerOf(answers) ?? leaderOf(answers);
+  warnOfRolledBackCommit(main);
+  return withServers(describeChanges(main, build && recordsOf(build)), answers, job);
 }
 
 async function checkPublished(fleet: Fleet, sent: Delivery<"publish">, options: PublishOptions): Promise<Result> {
   const { answers, frontPageHint } = sent;
   const { site, job } = options;
-  const speaker = speakerOf(answers);
-  if (!speaker) return refusalOfAll(answers, job);
-  const { release, previous } = speaker;
-  warnOfRolledBackCommit(speaker);
+  const main = mainAnswerOf(answers);
+  if (!main) return refusalOfAll(answers, job);
+  const { release, previous } = main;
+  warnOfRolledBackCommit(main);
   const headline =
-    speaker.outcome === "accepted"
+    main.outcome === "accepted"
       ? `${release} is live${previous ? `, in place of ${previous}` : ""}.`
-      : `${release} was live already. The site did not change.`;
-  const checked = await checkSwitch(answers, { ...speaker, frontPageHint }, site, headline);
+      : `${release} was live already. ${subjectOf(answers)} did not change.`;
+  const checked = await checkSwitch(answers, { ...main, frontPageHint }, site, headline);
   if (checked.result.outcome === "unverified") {
     const { project, stream } = options.candidate.origin;
     const binding = { project, stream };

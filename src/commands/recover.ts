@@ -5,8 +5,8 @@ import { leaderOf } from "../protocol/position.ts";
 import type { RecoveryMode } from "../protocol/request.ts";
 import { unchanged } from "../report/phrases.ts";
 import { type Result, resultOf } from "../report/result.ts";
-import { refusalOfAll, unlessApart, withServers } from "../report/servers.ts";
-import { checkFields, checkSwitch, speakerOf } from "../steps/check-switch.ts";
+import { refusalOfAll, subjectOf, unlessApart, withServers } from "../report/servers.ts";
+import { checkFields, checkSwitch, mainAnswerOf } from "../steps/check-switch.ts";
 import type { RootOptions } from "../steps/root.ts";
 
 export interface RecoverOptions extends RootOptions {
@@ -21,25 +21,25 @@ export async function recover(options: RecoverOptions): Promise<Result> {
   const fleet = await options.connect();
   const fields = { ...binding, ...checkFields(site), mode, reason, allow_damaged: allowDamaged };
   const answers = await fleet.decide("recover", fields);
-  const speaker = speakerOf(answers);
-  if (!speaker) return refusalOfAll(answers, job);
+  const main = mainAnswerOf(answers);
+  if (!main) return refusalOfAll(answers, job);
   const result =
-    speaker.cause === "unchanged"
-      ? resultOf(speaker, `The root was settled already. ${unchanged(speaker)}`)
-      : await checkRecovered(answers, speaker, options);
+    main.cause === "unchanged"
+      ? resultOf(main, `The root was settled already. ${unchanged(main, subjectOf(answers))}`)
+      : await checkRecovered(answers, main, options);
   return unlessApart(withServers(result, answers, job), answers, job);
 }
 
 async function checkRecovered(
   answers: readonly Answer<"recover">[],
-  speaker: Answer<"recover">,
+  main: Answer<"recover">,
   { site, job }: RecoverOptions,
 ): Promise<Result> {
-  const { server, generation, release = "no release" } = speaker;
+  const { server, generation, release = "no release" } = main;
   const where = answers.length > 1 ? ` on ${server.name}` : "";
   const headline = `The root is settled at generation ${generation}, and ${release} is live${where}.`;
   const recovered = answers.filter(({ cause }): boolean => cause !== "unchanged");
-  const { result, facts, recording } = await checkSwitch(recovered, speaker, site, headline);
+  const { result, facts, recording } = await checkSwitch(recovered, main, site, headline);
   await recording;
   // A server that needed no recovery may have taken a later decision.
   await recordDeployment(job, leaderOf([facts, ...answers.filter(({ cause }): boolean => cause === "unchanged")]));

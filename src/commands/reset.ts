@@ -1,3 +1,4 @@
+import type { Subject } from "../base/outcome.ts";
 import type { Facts } from "../protocol/reply.ts";
 import { describeBinding, unchanged } from "../report/phrases.ts";
 import type { Result } from "../report/result.ts";
@@ -12,8 +13,8 @@ export interface ResetOptions extends RootOptions {
 }
 
 export function reset({ expectGeneration, generation, reason, ...root }: ResetOptions): Promise<Result> {
-  const describe = (reply: Facts): string =>
-    `The generation is ${reply.generation}, for ${describeBinding(reply)}.\n${unchanged(reply)}`;
+  const describe = (reply: Facts, subject: Subject): string =>
+    `The generation is ${reply.generation}, for ${describeBinding(reply)}.\n${unchanged(reply, subject)}`;
   const isThere = (reply: Facts): boolean => {
     const { project = reply.project, stream = reply.stream } = root.binding;
     const isBound = project === reply.project && stream === reply.stream;

@@ -1,4 +1,4 @@
-import { hasFollowed, leaderOf } from "../protocol/position.ts";
+import { hasSucceeded, leaderOf } from "../protocol/position.ts";
 import { howTo, unchanged } from "../report/phrases.ts";
 import { type Result, resultOf } from "../report/result.ts";
 import { refusalOfAll, withServers } from "../report/servers.ts";
@@ -19,12 +19,12 @@ export async function stage({ connect, job, candidate, directory }: StageOptions
   if ("refused" in sent) return refusalOfAll(sent.refused, job);
   const { answers, transfer } = sent;
   await reportUpkeep(answers);
-  if (!answers.every(hasFollowed)) return refusalOfAll(answers, job);
+  if (!answers.every(hasSucceeded)) return refusalOfAll(answers, job);
   const staged = answers.find(({ outcome }): boolean => outcome === "done");
   const reply = staged ?? leaderOf(answers);
   const next = howTo(`publish --pipeline-id ${fields.pipeline}`, "publish", job);
   const message = staged
-    ? `${reply.release} is staged. ${unchanged(reply)}\nTo make it live, run ${next}.`
+    ? `${reply.release} is staged. ${unchanged(reply, "The site")}\nTo make it live, run ${next}.`
     : `${reply.release} is live already.`;
   return withServers(withTransfer(resultOf(reply, message), staged && transfer), answers, job);
 }

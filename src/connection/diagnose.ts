@@ -1,4 +1,4 @@
-import { OutcomeError } from "../base/outcome.ts";
+import { OutcomeError, type Subject } from "../base/outcome.ts";
 import { damagedKey } from "./credentials.ts";
 import type { Route } from "./launch.ts";
 import type { Host } from "./target.ts";
@@ -36,10 +36,10 @@ export function isPassing({ exitCode, stderr }: Exit): boolean {
 }
 
 /** Explains a session that ended before the server script could run. */
-export function diagnose(exit: Exit, route: Route, inCi: boolean): OutcomeError {
+export function diagnose(exit: Exit, route: Route, inCi: boolean, subject: Subject = "The site"): OutcomeError {
   const { stderr, exitCode } = exit;
   const fail = (topic: string, message: string): OutcomeError =>
-    new OutcomeError("failed", `${message}\nThe site did not change.`, topic);
+    new OutcomeError("failed", `${message}\n${subject} did not change.`, topic);
   // These two unpack the script, so it cannot be the one to miss them.
   const [, unpacker] = /\b(base64|gzip): command not found/.exec(stderr) ?? [];
   if (unpacker) return fail("tools", `The server has no ${unpacker}.\n${installTools}`);

@@ -24,7 +24,8 @@ export function hasPosition({ state, cause }: Facts): boolean {
   return state === "settled" && cause !== "binding";
 }
 
-export function hasFollowed({ outcome }: Facts): boolean {
+/** Whether its outcome has exit code 0. */
+export function hasSucceeded({ outcome }: Facts): boolean {
   return outcomes[outcome].exitCode === 0;
 }
 

@@ -139,7 +139,7 @@ const replies = {
   times: { time: count, times: output, unusable: output },
   propose: {},
   checked: {},
-  status: { ...leftovers, releases: texts, journal: output, switches: output, previews: texts },
+  status: { ...leftovers, releases: texts, journal: output, switches: output, previews: texts, now: count },
   history: { journal: output },
   verify: served,
   doctor: {

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import pLimit, { type LimitFunction } from "p-limit";
 import { Log } from "../base/log.ts";
-import { OutcomeError } from "../base/outcome.ts";
+import { OutcomeError, type Subject } from "../base/outcome.ts";
 import type { Progress } from "../base/progress.ts";
 import { errorText } from "../base/text.ts";
 import { diagnose, isPassing, lastWords } from "../connection/diagnose.ts";
@@ -43,7 +43,6 @@ interface Exchange<Of extends Kind> {
 }
 
 const retryDelays: readonly number[] = [500, 1500];
-const safeToRetry: string = "The site did not change. It is safe to try again.";
 
 /** One root on one machine. It connects when first asked, and all that is logged about it goes through it. */
 export class Server {
@@ -51,6 +50,8 @@ export class Server {
   /** What the log calls it, among several. */
   name: string;
   log: Log;
+  /** What a message about it alone can speak of. */
+  subject: Subject = "The site";
   /** Whether a request that can change the root has left, so that a signal or a crash is reported truthfully. */
   mayHaveChanged: boolean = false;
   private session: Session | undefined;
@@ -68,8 +69,9 @@ export class Server {
     this.log = new Log({ server: target });
   }
 
-  nameInLog(name: string): void {
+  nameAmongSeveral(name: string): void {
     this.name = name;
+    this.subject = "This server";
     this.log = new Log({ server: this.target, name });
   }
 
@@ -106,7 +108,7 @@ export class Server {
   /** Throws if the connection has ended since the last reply. */
   requireConnection(): void {
     if (!this.session?.over) return;
-    const message = `The connection was lost while it waited for the other servers.\n${safeToRetry}`;
+    const message = `The connection was lost while it waited for the other servers.\n${this.safeToRetry}`;
     throw new OutcomeError("failed", message, "connection");
   }
 
@@ -121,12 +123,16 @@ export class Server {
     return { lock_timeout: lockTimeout, hook_timeout: hookTimeout, preview };
   }
 
+  private get safeToRetry(): string {
+    return `${this.subject} did not change. It is safe to try again.`;
+  }
+
   private async askHarmless<Of extends Kind>(request: Request<Of>, upload?: Upload): Promise<Reply<Of>> {
     try {
       return await this.exchange({ request, wire: encodeRequest(request), upload });
     } catch (error) {
       if (!(error instanceof SessionEnded)) throw error;
-      const message = `The connection was lost.${lastWords(error.ending)}\n${safeToRetry}`;
+      const message = `The connection was lost.${lastWords(error.ending)}\n${this.safeToRetry}`;
       throw new OutcomeError("failed", message, "connection");
     }
   }
@@ -143,7 +149,7 @@ export class Server {
     } catch (error) {
       if (!(error instanceof SessionEnded)) throw error;
       const loss = `The connection was lost${whole ? "" : " during the upload"}.${lastWords(error.ending)}`;
-      if (!whole) throw new OutcomeError("failed", `${loss}\n${safeToRetry}`);
+      if (!whole) throw new OutcomeError("failed", `${loss}\n${this.safeToRetry}`);
       this.log.warn(`${loss}\nReconnecting to learn the outcome.`, { event: "reply-lost", op: request.op });
       return this.resolve(request);
     }
@@ -163,7 +169,7 @@ export class Server {
     }
     throw new OutcomeError(
       "unknown",
-      `The reply was lost, and so was the attempt to reconnect: ${why}.\nThe site may have changed. Run pawl status to see; a retry is safe too.`,
+      `The reply was lost, and so was the attempt to reconnect: ${why}.\n${this.subject} may have changed. Run pawl status to see; a retry is safe too.`,
     );
   }
 
@@ -180,7 +186,7 @@ export class Server {
         // An upload can be read only once.
         const delay = exchange.upload ? undefined : retryDelays[attempt];
         if (this.closed || delay === undefined || !isPassing(error.ending)) {
-          throw diagnose(error.ending, this.route, this.options.inCi);
+          throw diagnose(error.ending, this.route, this.options.inCi, this.subject);
         }
         this.log.warn(`Could not connect; trying again.${lastWords(error.ending)}`, { event: "reconnect", attempt });
         await sleep(delay);

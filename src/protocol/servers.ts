@@ -24,7 +24,7 @@ export class Servers {
     for (const server of servers) {
       const first = servers.find(({ route }: Server): boolean => placeOf(route) === placeOf(server.route));
       if (first && first !== server) throw namedTwice(first, server);
-      if (servers.length > 1) server.nameInLog(shortestName(server, servers));
+      if (servers.length > 1) server.nameAmongSeveral(shortestName(server, servers));
     }
     this.opened.push(...servers);
     return new Fleet(servers);

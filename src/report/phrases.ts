@@ -1,3 +1,4 @@
+import type { Subject } from "../base/outcome.ts";
 import { quote } from "../base/text.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { Facts } from "../protocol/reply.ts";
@@ -16,9 +17,9 @@ export function howTo(command: string, jobName: string, { environment }: Job): s
   return `pawl ${command}${environment ? ` (or the job ${environment}:${jobName}${where})` : ""}`;
 }
 
-export function unchanged({ live, link }: Facts): string {
-  if (live) return `The site did not change and serves ${live}.`;
-  return link === "none" ? "The site did not change, and no release is live." : "The site did not change.";
+export function unchanged({ live, link }: Facts, subject: Subject): string {
+  if (live) return `${subject} did not change and serves ${live}.`;
+  return link === "none" ? `${subject} did not change, and no release is live.` : `${subject} did not change.`;
 }
 
 /** Gives undefined where there is no release to go back to. */

@@ -25,11 +25,13 @@ const messages: Record<Cause, Explain> = {
 };
 
 /** The result of a request that the server did not carry out. */
-export function rejection(reply: Facts & Pick<AnyAnswer, "failure">, job: Job): Result {
+export function rejection(reply: AnyAnswer, job: Job): Result {
   const { failure } = reply;
+  const { subject } = reply.server;
   if (failure) return { outcome: failure.outcome, message: failure.message, why: failure.message.split("\n")[0] };
   const { what, next } = reply.cause ? messages[reply.cause](reply, job) : explainUnknownCause(reply);
-  const site = reply.outcome === "unknown" ? "The site may have changed. Run pawl status to see." : unchanged(reply);
+  const site =
+    reply.outcome === "unknown" ? `${subject} may have changed. Run pawl status to see.` : unchanged(reply, subject);
   // GitLab's own Rollback button leads to these two, and whoever pressed it believes that the site went back.
   const siteFirst = reply.outcome === "stale-rejected" || reply.cause === "not-expected";
   return { ...resultOf(reply, siteFirst ? lines(site, what, next) : lines(what, site, next)), why: what };

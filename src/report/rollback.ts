@@ -1,3 +1,4 @@
+import type { Subject } from "../base/outcome.ts";
 import { lines } from "../base/text.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { Facts, SwitchReply } from "../protocol/reply.ts";
@@ -7,12 +8,12 @@ import { howToUndo } from "./phrases.ts";
 import type { Result } from "./result.ts";
 
 /** The headline of a rollback that went back, went forward, or found its target live. */
-export function describeRollback(reply: Facts, { expect }: RollbackFields, job: Job): string {
+export function describeRollback(reply: Facts, { expect }: RollbackFields, subject: Subject, job: Job): string {
   const { outcome, release, previous = "", undone, generation, rollback_target: next } = reply;
   if (outcome === "already-live") {
     return expect === "current"
-      ? `${release} was live already. The site did not change.`
-      : `This rollback was done already. The site did not change and serves ${release}.`;
+      ? `${release} was live already. ${subject} did not change.`
+      : `This rollback was done already. ${subject} did not change and serves ${release}.`;
   }
   const fate = undone.includes(previous) ? "" : ", which does not count as rolled back";
   const sameCommit = undone.includes(previous) && describeSameCommit(reply);

@@ -1,9 +1,9 @@
 // Several servers' answers → one result. For one server, each function gives that server's own result.
-import { type Outcome, outcomes } from "../base/outcome.ts";
+import { type Outcome, outcomes, type Subject } from "../base/outcome.ts";
 import { lines, plural } from "../base/text.ts";
 import type { Job } from "../gitlab/job.ts";
 import type { AnyAnswer } from "../protocol/fleet.ts";
-import { hasFollowed, hasPosition, isSameRelease, isSuperseded, leaderOf } from "../protocol/position.ts";
+import { hasPosition, hasSucceeded, isSameRelease, isSuperseded, leaderOf } from "../protocol/position.ts";
 import type { Sent } from "../protocol/request.ts";
 import { rejection } from "./rejection.ts";
 import type { Result, ServerRow } from "./result.ts";
@@ -17,14 +17,14 @@ interface Account {
 /** For a request that no server carried out. Those that would have, had the others agreed, are `done`. */
 export function refusalOfAll(answers: readonly AnyAnswer[], job: Job): Result {
   const refusals = accountsOf(
-    answers.filter((answer: AnyAnswer): boolean => !hasFollowed(answer)),
+    answers.filter((answer: AnyAnswer): boolean => !hasSucceeded(answer)),
     job,
   );
   const { result } = gravest(refusals);
   if (answers.length === 1) return result;
   const headline = result.outcome === "unknown" ? mayHaveChanged : "The site did not change, on any server.";
   const ready = (answer: AnyAnswer): AnyAnswer =>
-    hasFollowed(answer) && answer.outcome !== "already-live" ? { ...answer, outcome: "done" } : answer;
+    hasSucceeded(answer) && answer.outcome !== "already-live" ? { ...answer, outcome: "done" } : answer;
   const message = lines(headline, byServer(refusals), describeDifference(answers, job));
   return { ...result, message, servers: answers.map(ready).map(rowOf) };
 }
@@ -33,8 +33,8 @@ export function refusalOfAll(answers: readonly AnyAnswer[], job: Job): Result {
 export function withServers(result: Result, answers: readonly AnyAnswer[], job: Job): Result {
   if (answers.length === 1) return result;
   const servers = answers.map(rowOf);
-  const followers = answers.filter(hasFollowed);
-  const others = answers.filter((answer: AnyAnswer): boolean => !hasFollowed(answer) && !isSuperseded(answer));
+  const followers = answers.filter(hasSucceeded);
+  const others = answers.filter(isLeftBehind);
   if (others.length === 0) return { ...result, servers };
   const isKnown = others.some(({ outcome }: AnyAnswer): boolean => outcome !== "unknown");
   const { request } = leaderOf(followers);
@@ -46,6 +46,15 @@ export function withServers(result: Result, answers: readonly AnyAnswer[], job: 
   const canMend = !request.dry_run && others.some(({ cause }: AnyAnswer): boolean => cause !== "lacks-release");
   const message = lines(headline, byServer(accounts), canMend && howToFinish(request, job));
   return { ...result, outcome: isKnown ? "partial" : "unknown", message, servers };
+}
+
+/** What the message for the servers that followed can speak of. */
+export function subjectOf(answers: readonly AnyAnswer[]): Subject {
+  return answers.some(isLeftBehind) ? "This server" : "The site";
+}
+
+function isLeftBehind(answer: AnyAnswer): boolean {
+  return !hasSucceeded(answer) && !isSuperseded(answer);
 }
 
 /** A retry of the publish that rolled itself back would be stale. */
@@ -115,12 +124,7 @@ function gravest(accounts: readonly Account[]): Account {
 function byServer(accounts: readonly Account[]): string {
   const groups = groupBy(accounts, ({ message }: Result): string => message);
   return lines(
-    ...groups.map(([names, message]): string =>
-      // What a message says of the site is true of its own server only.
-      message
-        .replace(/\bThe site (?=did not change|may have changed)/g, "This server ")
-        .replace(/^/gm, () => `${names} | `),
-    ),
+    ...groups.flatMap(([names, message]): string[] => message.split("\n").map((line): string => `${names} | ${line}`)),
   );
 }
 

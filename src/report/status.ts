@@ -6,6 +6,7 @@ import { parseStoredPassport } from "../release/passport.ts";
 import { describeLeftovers } from "./findings.ts";
 import { historyTable, type ListedRelease, releaseTable, summarise } from "./listings.ts";
 import { describeBinding } from "./phrases.ts";
+import { describeExpired } from "./previews.ts";
 import { type Result, resultOf } from "./result.ts";
 import { describeUnsettled } from "./unsettled.ts";
 
@@ -16,13 +17,14 @@ export const statusJournalLines: number = 2 * decisionsShown * recordsPerOperati
 
 export function describeStatus(reply: Reply<"status">, job: Job): Result {
   const switches = linesOf(reply.switches).flatMap((line: string): Entry | [] => parseEntry(line) ?? []);
-  const releases = listReleases(reply.releases, switches);
+  const releases = listReleases(reply, switches);
   const tail = linesOf(reply.journal);
   const { operations } = parseHistory(tail, tail.length === statusJournalLines, decisionsShown);
   const [before] = reply.past;
   const compareUrl = compareUrlOf(reply, findOrigin(before, releases, switches));
   const message = lines(
     reply.state === "settled" ? describeSettled(reply) : describeUnsettled(reply, job),
+    describeExpired(reply),
     compareUrl && `The commits between ${before} and ${reply.live}: ${compareUrl}`,
     ...describeLeftovers(reply, reply.root),
   );
@@ -35,14 +37,23 @@ export function describeStatus(reply: Reply<"status">, job: Job): Result {
   };
 }
 
-function listReleases(listed: readonly string[], switches: readonly Entry[]): ListedRelease[] {
+function listReleases(reply: Reply<"status">, switches: readonly Entry[]): ListedRelease[] {
   const wentLive = new Map(switches.filter(madeLive).map((entry): [unknown, Entry] => [entry.release, entry]));
-  const releases = listed.map((line: string): ListedRelease => {
-    const [release = "", role = "", ...passport] = line.split(" ");
+  const releases = reply.releases.map((listed: string): ListedRelease => {
+    const [release = "", life = "", passport = ""] = listed.split("\n");
+    const role = roleOf(release, life, reply) ?? (passport ? "staged" : "other");
     const { time, who } = wentLive.get(release) ?? {};
-    return { ...parseStoredPassport(passport.join(" ")), release, role, went_live_at: time, went_live_by: who };
+    return { ...parseStoredPassport(passport), release, role, went_live_at: time, went_live_by: who };
   });
   return releases.sort((a, b): number => (b.pipeline_id ?? 0) - (a.pipeline_id ?? 0));
+}
+
+/** Undefined for a release that has never been live. `life` is its own record, which outlasts the journal. */
+function roleOf(release: string, life: string, { live, recorded_live, past, undone }: Facts): string | undefined {
+  if (release === live) return "live";
+  if (undone.includes(release)) return "rolled-back";
+  const wasLive = release === recorded_live || past.includes(release) || life === "live" || life === "undone";
+  return wasLive ? "previous" : undefined;
 }
 
 /** A recovery that found the link in place counts only if the journal had another release live until then. */

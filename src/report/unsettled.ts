@@ -6,10 +6,10 @@ import { type Message, textOf } from "./message.ts";
 import { howTo } from "./phrases.ts";
 import { howToInitPreviews } from "./previews.ts";
 
-const headlines: Record<string, string> = {
-  uninitialised: "The root is uninitialised: pawl has no state there, or its counter is missing or unreadable.",
-  foreign: "The root is foreign: its link or its counter has a value that the journal does not explain.",
-  interrupted: "The root is interrupted: a switch began and has no result.",
+const meanings: Record<string, string> = {
+  uninitialised: "pawl has no state there, or its counter is missing or unreadable",
+  foreign: "its link or its counter has a value that the journal does not explain",
+  interrupted: "a switch began and has no result",
 };
 
 /** What the journal says beside what is really there, and then only the ways out that apply. */
@@ -17,8 +17,11 @@ export function explainUnsettled(reply: Facts, job: Job): Message {
   if (reply.state === "settled")
     return { what: "The root is settled now. Look at pawl history, and try again if need be." };
   const isEmpty = reply.link === "none" && reply.evidence === undefined;
+  const { state, root = "" } = reply;
+  // A mistyped target leads to a root that is uninitialised.
+  const which = state === "uninitialised" ? `The root ${quote(root)}` : "The root";
   return {
-    what: lines(headlines[reply.state ?? ""], !isEmpty && table(facts(reply)).trimEnd()),
+    what: lines(state && `${which} is ${state}: ${meanings[state]}.`, !isEmpty && table(facts(reply)).trimEnd()),
     next: waysOut(reply, job),
   };
 }

@@ -1,9 +1,10 @@
+import type { Subject } from "../base/outcome.ts";
 import type { AnyAnswer } from "../protocol/fleet.ts";
-import { hasFollowed } from "../protocol/position.ts";
+import { hasSucceeded } from "../protocol/position.ts";
 import type { Facts } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
 import { type Result, resultOf } from "../report/result.ts";
-import { refusalOfAll, withServers } from "../report/servers.ts";
+import { refusalOfAll, subjectOf, withServers } from "../report/servers.ts";
 import type { RootOptions } from "./root.ts";
 
 const leftAsItIs = { outcome: "done", cause: "unchanged", causeWord: "unchanged" } as const;
@@ -16,7 +17,7 @@ export async function carryOut<Of extends keyof Decisions>(
   { connect, binding, job }: RootOptions,
   command: Of,
   fields: Decisions[Of],
-  describe: (reply: Facts) => string,
+  describe: (reply: Facts, subject: Subject) => string,
   isThere: (reply: Facts) => boolean = (): boolean => false,
 ): Promise<Result> {
   const fleet = await connect();
@@ -25,6 +26,8 @@ export async function carryOut<Of extends keyof Decisions>(
     ? replies
     : replies.map((reply: AnyAnswer): AnyAnswer => (isThere(reply) ? { ...reply, ...leftAsItIs } : reply));
   const done =
-    answers.find((answer: Facts): boolean => hasFollowed(answer) && !answer.cause) ?? answers.find(hasFollowed);
-  return done ? withServers(resultOf(done, describe(done)), answers, job) : refusalOfAll(answers, job);
+    answers.find((answer: Facts): boolean => hasSucceeded(answer) && !answer.cause) ?? answers.find(hasSucceeded);
+  return done
+    ? withServers(resultOf(done, describe(done, subjectOf(answers))), answers, job)
+    : refusalOfAll(answers, job);
 }

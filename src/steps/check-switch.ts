@@ -3,7 +3,7 @@ import type { Expected } from "../check/finding.ts";
 import { checkSite, describeFinding, type Finding } from "../check/poll.ts";
 import type { Site } from "../check/site.ts";
 import { type AnyAnswer, Fleet, promptAnswers } from "../protocol/fleet.ts";
-import { hasFollowed, leaderOf } from "../protocol/position.ts";
+import { hasSucceeded, leaderOf } from "../protocol/position.ts";
 import type { Facts, SwitchReply } from "../protocol/reply.ts";
 import type { CheckFields } from "../protocol/request.ts";
 import { type Result, resultOf } from "../report/result.ts";
@@ -28,9 +28,9 @@ export function checkFields(site: Site | undefined): CheckFields {
   return site ? { page: site.pageFile } : { check: "skipped" };
 }
 
-/** The answer that speaks for a switch: that of a server which really switched, if any did. */
-export function speakerOf<Each extends SwitchAnswer>(answers: readonly Each[]): Each | undefined {
-  const followers = answers.filter(hasFollowed);
+/** The answer that a switch is reported and checked by: that of a server which really switched, if any did. */
+export function mainAnswerOf<Each extends SwitchAnswer>(answers: readonly Each[]): Each | undefined {
+  const followers = answers.filter(hasSucceeded);
   const switched = followers.filter(({ outcome, cause }: Each): boolean => outcome !== "already-live" && !cause);
   return switched.length > 0 ? leaderOf(switched) : followers[0];
 }
@@ -38,7 +38,7 @@ export function speakerOf<Each extends SwitchAnswer>(answers: readonly Each[]): 
 /** What follows every switch: one HTTP check, and its record in the journal of each server that followed. */
 export async function checkSwitch(
   answers: readonly SwitchAnswer[],
-  speaker: SwitchAnswer & Pick<Expected, "frontPageHint">,
+  main: SwitchAnswer & Pick<Expected, "frontPageHint">,
   site: Site | undefined,
   headline: string,
 ): Promise<Checked> {
@@ -46,21 +46,20 @@ export async function checkSwitch(
   if (failedHooks.length > 0) {
     const where = answers.length > 1 ? ` on ${failedHooks.map(({ server }): string => server.name).join(", ")}` : "";
     const problem = `The after-switch hook did not pass${where}; its output is above.`;
-    return recordCheck(answers, speaker, { check: "failed", problem, mayRollBack: true }, [headline, problem]);
+    return recordCheck(answers, main, { check: "failed", problem, mayRollBack: true }, [headline, problem]);
   }
-  const { release } = speaker;
-  if (!site || !release) return { result: { ...resultOf(speaker, headline), check: "skipped" }, facts: speaker };
-  const isReplaced = speaker.live !== release || answers.some(({ outcome }): boolean => outcome === "stale-rejected");
-  const watch = isReplaced ? async (): Promise<boolean> => true : watchForSwitch(answers.filter(hasFollowed));
-  const questions = { holds: askForFiles(speaker.server), isSuperseded: watch };
-  const finding: Finding =
-    speaker.live === release ? await checkSite(site, speaker, questions) : { check: "superseded" };
+  const { release } = main;
+  if (!site || !release) return { result: { ...resultOf(main, headline), check: "skipped" }, facts: main };
+  const isReplaced = main.live !== release || answers.some(({ outcome }): boolean => outcome === "stale-rejected");
+  const watch = isReplaced ? async (): Promise<boolean> => true : watchForSwitch(answers.filter(hasSucceeded));
+  const questions = { holds: askForFiles(main.server), isSuperseded: watch };
+  const finding: Finding = main.live === release ? await checkSite(site, main, questions) : { check: "superseded" };
   const isSample = answers.length > 1 && finding.check === "live";
   const details = lines(
     describeFinding(finding, site),
     isSample && "That holds for the servers that answered the check.",
   );
-  return recordCheck(answers, speaker, finding, [headline, details]);
+  return recordCheck(answers, main, finding, [headline, details]);
 }
 
 /** Gives a test of whether a journal has another release live by now than its server answered, or the preview removed. */
@@ -76,21 +75,21 @@ export function watchForSwitch(answers: readonly AnyAnswer[]): () => Promise<boo
 
 async function recordCheck(
   answers: readonly SwitchAnswer[],
-  speaker: SwitchAnswer,
+  main: SwitchAnswer,
   finding: Finding,
   [headline, details]: [string, string],
 ): Promise<Checked> {
   const { check } = finding;
   const problem = finding.check === "failed" ? finding.problem : undefined;
-  const pending = answers.filter(hasFollowed).map((answer: SwitchAnswer) => recordOn(answer, check, problem));
+  const pending = answers.filter(hasSucceeded).map((answer: SwitchAnswer) => recordOn(answer, check, problem));
   const recorded = await promptAnswers(pending, (): boolean => true);
-  const facts = recorded.find(({ server }): boolean => server === speaker.server) ?? speaker;
-  const outcome = problem ? "unverified" : speaker.outcome;
+  const facts = recorded.find(({ server }): boolean => server === main.server) ?? main;
+  const outcome = problem ? "unverified" : main.outcome;
   const { live, generation, state } = facts;
   const result = {
     outcome,
     message: lines(headline, details),
-    release: speaker.release,
+    release: main.release,
     live,
     generation,
     state,

@@ -1,5 +1,5 @@
 import { type Answer, type AnyAnswer, type Fleet, followUp } from "../protocol/fleet.ts";
-import { hasFollowed } from "../protocol/position.ts";
+import { hasSucceeded } from "../protocol/position.ts";
 import { adviseFrontPage, findFrontPage } from "../release/front-page.ts";
 import { checkFrontPage, webRootOf } from "../release/layout.ts";
 import type { Transfer } from "../report/transfer.ts";
@@ -38,12 +38,12 @@ export async function deliver<Of extends Uploading>(
   const sendEach = (some: readonly Answer<"survey">[]): Promise<Answer<Of>[]> =>
     followUp(some, command, (survey: Answer<"survey">) => courier.send(survey.server, survey));
 
-  const wanting = surveys.filter(hasFollowed);
+  const wanting = surveys.filter(hasSucceeded);
   for (const { front_page } of wanting) checkFrontPage(build, front_page, candidate.content);
   // The others come first: each either has this release live already, or ends the job.
   const failed = surveys.filter(({ fatal }): boolean => fatal === true);
-  const verdicts = await sendEach(surveys.filter((survey): boolean => !hasFollowed(survey) && !survey.fatal));
-  if (failed.length > 0 || !verdicts.every(hasFollowed)) {
+  const verdicts = await sendEach(surveys.filter((survey): boolean => !hasSucceeded(survey) && !survey.fatal));
+  if (failed.length > 0 || !verdicts.every(hasSucceeded)) {
     return { refused: fleet.inOrder<AnyAnswer>([...failed, ...verdicts, ...wanting]), transfer: courier.transfer };
   }
   const dated = fleet.isMany && wanting.length > 0 ? await agreeOnTimes(courier.build, wanting, verdicts) : wanting;

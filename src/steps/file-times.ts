@@ -1,5 +1,5 @@
 import { type Answer, type AnyAnswer, followUp } from "../protocol/fleet.ts";
-import { hasFollowed } from "../protocol/position.ts";
+import { hasSucceeded } from "../protocol/position.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { Tree } from "../release/walk.ts";
 import type { Offer } from "../transfer/plan.ts";
@@ -29,7 +29,7 @@ export async function agreeOnTimes(
   const ask = ({ server }: AnyAnswer): Promise<Reply<"times">> =>
     server.ask("times", { not_before: !live && server.target === first ? notBefore : undefined });
   const answers = await followUp<AnyAnswer, "times">(live ? [...surveys, live] : surveys, "times", ask);
-  if (!answers.every(hasFollowed)) return { refused: [...answers, ...others.filter((other) => other !== live)] };
+  if (!answers.every(hasSucceeded)) return { refused: [...answers, ...others.filter((other) => other !== live)] };
 
   const offers = surveys.map((survey, index): DatedSurvey => {
     const { times, unusable } = answers[index] ?? {};

@@ -1,6 +1,6 @@
 // Each of several servers says what it alone would make of a rollback. One's choice then becomes the order for all.
 import { type Answer, type AnyAnswer, Fleet, followUpAsAnswered, promptAnswers } from "../protocol/fleet.ts";
-import { comparePositions, hasFollowed, hasPosition, isSameRelease, leaderOf } from "../protocol/position.ts";
+import { comparePositions, hasPosition, hasSucceeded, isSameRelease, leaderOf } from "../protocol/position.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { CheckFields, RollbackFields, RollbackOrder } from "../protocol/request.ts";
 
@@ -15,7 +15,7 @@ export async function orderRollback(
   const question = { ...fields, dry_run: undefined };
   const pending = fleet.poll("propose", question);
   const order =
-    (await findOrder(await promptAnswers(pending, hasFollowed), question)) ??
+    (await findOrder(await promptAnswers(pending, hasSucceeded), question)) ??
     (await findOrder(await Promise.all(pending), question));
   if (!order) return { refused: await refuse(await Promise.all(pending), fields) };
   return followUpAsAnswered(pending, "rollback", async (proposal: Proposal): Promise<Reply<"rollback">> => {
@@ -47,7 +47,7 @@ async function findOrder(proposals: readonly Proposal[], fields: RollbackFields)
 function rank(proposals: readonly Proposal[]): Proposal[] {
   const placed = proposals
     .filter(hasPosition)
-    .sort((a, b): number => comparePositions(b, a) || Number(hasFollowed(b)) - Number(hasFollowed(a)));
+    .sort((a, b): number => comparePositions(b, a) || Number(hasSucceeded(b)) - Number(hasSucceeded(a)));
   return placed.length > 0 ? [...new Set([leaderOf(placed), ...placed])] : [];
 }
 
@@ -78,7 +78,7 @@ async function targetOf(
 async function refuse(proposals: Proposal[], fields: RollbackFields): Promise<AnyAnswer[]> {
   const [leader] = rank(proposals);
   if (!leader) return proposals;
-  const isRefusal = !hasFollowed(leader);
+  const isRefusal = !hasSucceeded(leader);
   if (isRefusal) await Fleet.of([leader]).decide("rollback", { ...fields, hold: true });
   const noTarget = { outcome: "refused", cause: "no-target", causeWord: "no-target" } as const;
   return proposals.map((proposal: Proposal): AnyAnswer => {

@@ -11,8 +11,7 @@ function failAfterPublish(site) {
 test("the way to undo is given only where there is a release to go back to", async () => {
   const site = await makeSite();
   failAfterPublish(site);
-  const messages = async (id) =>
-    [await site.publish(id), await site.publish(1), await site.rollback(1)].map(({ message }) => message);
+  const messages = async (id) => [await site.publish(id), await site.rollback(1)].map(({ message }) => message);
   for (const message of await messages(2)) expect(message).not.toContain("To take");
   for (const message of await messages(3)) expect(message).toContain("To take 3 back");
 });

@@ -3,7 +3,7 @@ import type { Job } from "../../gitlab/job.ts";
 import type { Facts } from "../../protocol/reply.ts";
 import { describeInspection } from "../findings.ts";
 import type { Message, Messages } from "../message.ts";
-import { describeBinding, howTo, howToPickAnother, howToReturn, howToUndo } from "../phrases.ts";
+import { describeBinding, howTo, howToPickAnother, howToReturn } from "../phrases.ts";
 import { explainRemoved } from "../previews.ts";
 
 /** Why a release may not go live. */
@@ -69,7 +69,7 @@ function explainStale(reply: Facts, job: Job): Message {
   if (undone.some((release: string): boolean => release.startsWith(`${id}-`))) {
     return {
       what: `Pipeline ${id} was rolled back, and a retry never undoes a rollback.`,
-      next: lines(howToReturn(reply, job) ?? "Publish a new pipeline.", howToUndo(reply, job)),
+      next: howToReturn(reply, job) ?? "Publish a new pipeline.",
     };
   }
   if (passport?.pipeline_id === id) {
@@ -82,5 +82,5 @@ function explainStale(reply: Facts, job: Job): Message {
     id === generation
       ? `Pipeline ${id} is not above the root's generation, ${generation}: it needs a new pipeline.`
       : `Pipeline ${id} is older than ${passport?.pipeline_id === generation ? `pipeline ${generation}, which was already accepted` : `the root's generation, ${generation}`}.`;
-  return { what: `${why} Do not retry this job.`, next: lines(howToReturn(reply, job), howToUndo(reply, job)) };
+  return { what: `${why} Do not retry this job.`, next: howToReturn(reply, job) };
 }

@@ -29,7 +29,7 @@ send_past() {
   local release target release_commit previous_commit
   for release in "${journal_past[@]}"; do
     send past "$release"
-    [[ -d releases/$release ]] || send gone "$release"
+    if [[ ! -d releases/$release ]]; then send gone "$release"; fi
   done
   find_undo_target target
   if [[ -d releases/$target ]]; then send rollback_target "$target"; fi
@@ -60,20 +60,19 @@ send_repair_facts() {
     send intent "$text"
   fi
   if state_is uninitialised; then
-    evidence_suffices "$evidence" || send needs_generation true
-    ! ever_published || send published true
+    if ! evidence_suffices "$evidence"; then send needs_generation true; fi
+    if ever_published; then send published true; fi
     return
   fi
   for mode in finish restore keep; do
-    ! mode_applies $mode || send choice $mode
+    if mode_applies $mode; then send choice $mode; fi
   done
 }
 
 # What the HTTP check compares with: the live release's marker, text and page, and those of the release before.
 send_check_facts() {
   local live=${state[live]} replaced=${journal_past[0]-} marker text
-  has page || return 0
-  [[ $live ]] || return 0
+  if ! has page || [[ -z $live ]]; then return; fi
   if [[ $replaced ]]; then
     read_line text ".pawl/meta/$replaced.meta/check-body"
     send previous_check_body "$text"
@@ -87,11 +86,12 @@ send_check_facts() {
   send check_body "$text"
   send_page_hash page "$live"
   send_hints hints "$live"
-  [[ ${journal[last]} == publish ]] || send returned true
+  if [[ ${journal[last]} != publish ]]; then send returned true; fi
   read_marker marker "$live"
-  [[ $marker ]] || return 0
-  marker_body text "$live" "$marker"
-  send marker "${marker##*/}" marker_body "$text" web_root "${marker%/*}"
+  if [[ $marker ]]; then
+    marker_body text "$live" "$marker"
+    send marker "${marker##*/}" marker_body "$text" web_root "${marker%/*}"
+  fi
 }
 
 send_hints() {
@@ -104,9 +104,10 @@ send_page_hash() {
   local key=$1 release=$2 web_root page sum
   find_web_root web_root "$release"
   page=$web_root/${request[page]}
-  [[ -f $page && -r $page ]] || return 0
-  sum=$(hash_input <"$page") || fail read "$page"
-  send "$key" "$sum"
+  if [[ -f $page && -r $page ]]; then
+    sum=$(hash_input <"$page") || fail read "$page"
+    send "$key" "$sum"
+  fi
 }
 
 send_front_page() {
@@ -118,6 +119,6 @@ send_front_page() {
 # For a dry run: what is live now, and what would be.
 send_manifests() {
   local release=${decision[release]}
-  [[ -z ${state[live]} ]] || send_output before manifest_of "${state[live]}"
-  [[ -z $release || ! -d releases/$release ]] || send_output after manifest_of "$release"
+  if [[ ${state[live]} ]]; then send_output before manifest_of "${state[live]}"; fi
+  if [[ $release && -d releases/$release ]]; then send_output after manifest_of "$release"; fi
 }

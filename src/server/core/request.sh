@@ -28,8 +28,8 @@ accept_field() {
   local key=$1 value=$2
   is_valid_field "$key" "$value" || return
   request[$key]=$value
-  [[ $key != shared ]] || request_shared+=("$value")
-  [[ $key != writable ]] || request_writable+=("$value")
+  if [[ $key == shared ]]; then request_shared+=("$value"); fi
+  if [[ $key == writable ]]; then request_writable+=("$value"); fi
   if [[ $key == exclude ]]; then request_excludes+=("$value"); fi
 }
 

@@ -6,7 +6,7 @@ serve_holds() {
   local web_root slot
   need page
   admit 'done'
-  [[ ${state[live]} ]] || return 0
+  if [[ -z ${state[live]} ]]; then return; fi
   find_web_root web_root "${state[live]}"
   if [[ -f $web_root/${request[page]} ]]; then
     send held true

@@ -12,7 +12,7 @@ serve_rollback() {
 serve_propose() {
   need expect
   # A switch in progress looks unsettled. Only that is worth waiting for the lock.
-  state_is settled || observe_at_rest
+  if ! state_is settled; then observe_at_rest; fi
   resolve_expectation
   admit_rollback
 }
@@ -20,7 +20,7 @@ serve_propose() {
 resolve_expectation() {
   if [[ ${request[expect]} == current ]]; then
     need to
-    is_called "${state[live]}" "${request[to]}" || expect_release "${state[live]:-nothing}"
+    if ! is_called "${state[live]}" "${request[to]}"; then expect_release "${state[live]:-nothing}"; fi
   fi
 }
 

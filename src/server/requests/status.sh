@@ -1,23 +1,26 @@
 # shellcheck shell=bash
+# status: the releases, the previews and the end of the journal. It only reads.
 
 serve_status() {
-  local path passport names=()
+  local path release life passport releases=()
   observe_at_rest
   require_own_binding || return 0
-  ! require_settled || admit 'done'
+  if require_settled; then admit 'done'; fi
   for path in releases/*; do
-    [[ -d $path ]] || continue
-    is_name "${path#*/}" || continue
-    read_passport passport "${path#*/}"
-    send_role "${path#*/}" "$passport"
-    names+=("${path#*/}")
+    release=${path#*/}
+    if [[ -d $path ]] && is_name "$release"; then
+      read_life life "$release"
+      read_passport passport "$release"
+      send releases "$release"$'\n'"$life"$'\n'"$passport"
+      releases+=("$release")
+    fi
   done
   send_leftovers
-  if holds_previews && ! is_preview; then send_previews; fi
-  has_root || return 0
-  [[ -f journal.jsonl ]] || return 0
-  send_output journal last_lines "${request[limit]-0}" journal.jsonl
-  ((${#names[@]} == 0)) || send_output switches find_switches "${names[@]}" "${journal_past[@]:0:1}"
+  if holds_previews; then send_previews; fi
+  if has_root && [[ -f journal.jsonl ]]; then
+    send_output journal last_lines "${request[limit]-0}" journal.jsonl
+    if ((${#releases[@]})); then send_output switches find_switches "${releases[@]}" "${journal_past[@]:0:1}"; fi
+  fi
 }
 
 # Prints the latest results that left one of these releases live, in one pass over the journal.
@@ -26,18 +29,4 @@ find_switches() {
   local switch='"event":"result","command":"(publish|rollback|recover|init)","outcome":"(accepted|rolled-back|done)","(previous|release)"'
   for release; do patterns+=(-e "\"release\":\"$release\""); done
   filter_lines -F "${patterns[@]}" journal.jsonl | filter_lines -E "$switch" | last_lines 2000
-}
-
-send_role() {
-  local release=$1 passport=$2 role=other
-  if [[ $release == "${state[live]}" ]]; then
-    role=live
-  elif is_undone "$release"; then
-    role=rolled-back
-  elif is_in_journal "$release" || was_ever_live "$release"; then
-    role=previous
-  elif [[ $passport ]]; then
-    role=staged
-  fi
-  send releases "$release $role $passport"
 }

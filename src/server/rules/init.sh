@@ -5,22 +5,22 @@ admit_init() {
   local generation kind=init
   require_same_kind || return
   require_uninitialised || return
-  [[ ${state[project]} ]] || has project || verdict invalid no-project || return
-  [[ ${state[link]} != directory ]] || verdict refused current-is-directory || return
-  has_state_directory || require_private_place || return
-  ! has adopt || require_adoptable || return
+  if [[ -z ${state[project]}${request[project]-} ]]; then verdict invalid no-project || return; fi
+  if [[ ${state[link]} == directory ]]; then verdict refused current-is-directory || return; fi
+  if ! has_state_directory; then require_private_place || return; fi
+  if has adopt; then require_adoptable || return; fi
   choose_generation generation || return
-  ! intent_is_linked || kind=${journal[intent_kind]}
+  if intent_is_linked; then kind=${journal[intent_kind]}; fi
   admit 'done' kind "$kind" generation "$generation" recall true basis "init ${state[link]}" \
     project "${state[project]:-${request[project]-}}" stream "${state[stream]:-${request[stream]-\"production\"}}"
-  ! has previews || decide previews true stream '"review/*"'
+  if has previews; then decide previews true stream '"review/*"'; fi
   choose_first_release
 }
 
 # An init that was cut short is simply done again.
 require_uninitialised() {
   require_own_binding || return
-  ! state_is uninitialised || return 0
+  if state_is uninitialised; then return 0; fi
   if state_is interrupted && [[ ${journal[intent_kind]} == init ]]; then return 0; fi
   require_settled && verdict 'done' unchanged
 }
@@ -29,24 +29,24 @@ require_uninitialised() {
 require_private_place() {
   local page path=$root_path
   for page in "$root_path"/index.{html,htm,php,nginx-debian.html}; do
-    [[ ! -e $page ]] || verdict refused served-root "$page" || return
+    if [[ -e $page ]]; then verdict refused served-root "$page" || return; fi
   done
   while [[ $path ]]; do
     path=${path%/*}
-    [[ ! -f $path/.pawl/format ]] || verdict refused inside-root "${path:-/}" || return
+    if [[ -f $path/.pawl/format ]]; then verdict refused inside-root "${path:-/}" || return; fi
   done
 }
 
 require_adoptable() {
   local old
   old=$(server_path "${request[adopt]}") || fail adopt "${request[adopt]}"
-  ! has_own_site || verdict refused has-current || return
-  if is_restricted; then
-    [[ $old == "$root_path"/* ]] || verdict refused restricted || return
-    [[ ${old#"$root_path"/}/ != @(.pawl|shared|hooks|rescued)/* ]] || verdict refused restricted || return
-  fi
-  [[ -d $old ]] || verdict invalid adopt-missing "$old" || return
-  if [[ $root_path/ == "${old%/}"/* || $old == "$root_path"/@(releases|.pawl) ]]; then
+  if has_own_site; then
+    verdict refused has-current
+  elif is_restricted && [[ $old != "$root_path"/* || $old/ == "$root_path"/@(.pawl|shared|hooks|rescued)/* ]]; then
+    verdict refused restricted
+  elif [[ ! -d $old ]]; then
+    verdict invalid adopt-missing "$old"
+  elif [[ $root_path/ == "${old%/}"/* || $old == "$root_path"/@(releases|.pawl) ]]; then
     verdict invalid adopt-contains-root "$old"
   fi
 }
@@ -54,10 +54,10 @@ require_adoptable() {
 choose_generation() {
   local variable=$1 evidence given=${request[generation]-}
   weigh_evidence evidence
-  [[ $given ]] || ever_published || given=${request[default_generation]-}
+  if [[ -z $given ]] && ! ever_published; then given=${request[default_generation]-}; fi
   if [[ -z $given ]] && ! evidence_suffices "$evidence"; then
-    ! ever_published || verdict refused state-lost || return
-    verdict invalid no-generation || return
+    if ever_published; then verdict refused state-lost; else verdict invalid no-generation; fi
+    return 1
   fi
   if [[ $given == 0 ]]; then
     if ((${evidence:-0} > 0)) || ever_published || has_own_site; then verdict refused zero || return; fi
@@ -86,7 +86,7 @@ decide_to_adopt() {
 # The highest pipeline id that is known to have been accepted, or nothing.
 weigh_evidence() {
   local variable=$1 live=${state[live]} ids=("${state[counter]}") id highest=''
-  [[ -z ${journal[known]} ]] || ids+=("${journal[generation]}" "${journal[intent_generation]}")
+  if [[ ${journal[known]} ]]; then ids+=("${journal[generation]}" "${journal[intent_generation]}"); fi
   # Where even the passport is lost, the live release's name still says what must stay out.
   if is_pawls_release "$live" && ! predates_reset "$live"; then ids+=("${live%-*}"); fi
   for id in "${ids[@]}"; do
@@ -98,16 +98,15 @@ weigh_evidence() {
 evidence_suffices() {
   local evidence=$1
   [[ $evidence ]] || return
-  [[ ${state[link]} != none ]] || return 0
-  [[ ${state[link]} != dangling || -z ${journal[known]} ]] || return 0
-  ! link_is_explained || return 0
+  if [[ ${state[link]} == none ]] || link_is_explained; then return 0; fi
+  if [[ ${state[link]} == dangling && ${journal[known]} ]]; then return 0; fi
   has_passport "${state[live]}" && ! predates_reset "${state[live]}"
 }
 
 ever_published() {
   local release linked=''
   has_root || return
-  [[ ! -L current ]] || linked=$(link_text current) || fail read current
+  if [[ -L current ]]; then linked=$(link_text current) || fail read current; fi
   for release in releases/* "${journal[live]}" "${journal_past[@]}" "${journal[intent_release]}" "$linked"; do
     if is_from_pipeline "${release##*/}"; then return 0; fi
   done
@@ -116,6 +115,6 @@ ever_published() {
 
 # A copy that an interrupted `init --adopt` made does not count.
 has_own_site() {
-  [[ ${state[link]} != none ]] || return
-  ! has adopt || [[ ${state[live]} != adopted-* ]]
+  if has adopt && [[ ${state[live]} == adopted-* ]]; then return 1; fi
+  [[ ${state[link]} != none ]]
 }

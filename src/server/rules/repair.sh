@@ -5,15 +5,15 @@ admit_recover() {
   local kind=${request[mode]} release=${state[live]} generation step=${journal[step]}
   require_initialised || return
   require_binding || return
-  ! state_is settled || verdict 'done' unchanged || return
-  [[ ${state[link]} != directory ]] || verdict refused current-is-directory || return
+  if state_is settled; then verdict 'done' unchanged || return; fi
+  if [[ ${state[link]} == directory ]]; then verdict refused current-is-directory || return; fi
   mode_applies "$kind" || verdict refused mode || return
   weigh_evidence generation
   if [[ $kind == restore ]]; then
     release=${journal[live]}
   elif [[ $kind == finish ]] || intent_took_effect; then
     kind=${journal[intent_kind]} release=${journal[intent_release]} step=${journal[intent_step]}
-    [[ $kind != reset ]] || generation=${journal[intent_generation]}
+    if [[ $kind == reset ]]; then generation=${journal[intent_generation]}; fi
   elif [[ $generation != "${journal[generation]}" ]]; then
     step=0
   fi
@@ -27,11 +27,11 @@ admit_recover() {
 
 mode_applies() {
   local mode=$1
-  [[ ${state[link]} != directory ]] || return
+  if [[ ${state[link]} == directory ]]; then return 1; fi
   case $mode in
     finish) state_is interrupted && [[ -d releases/${journal[intent_release]} ]] ;;
     restore) state_is foreign && [[ ${journal[live]} && -d releases/${journal[live]} ]] ;;
-    keep) [[ ${state[link]} != dangling ]] || ! mode_applies restore ;;
+    keep) if [[ ${state[link]} == dangling ]]; then ! mode_applies restore; fi ;;
     *) false ;;
   esac
 }
@@ -39,11 +39,11 @@ mode_applies() {
 # To keep what an intent has already done is to finish it.
 intent_took_effect() {
   intent_is_linked || return
-  [[ ${journal[intent_kind]} != reset || ${state[counter]} == "${journal[intent_generation]}" ]]
+  if [[ ${journal[intent_kind]} == reset ]]; then [[ ${state[counter]} == "${journal[intent_generation]}" ]]; fi
 }
 
 admit_reset() {
-  ! is_restricted || verdict refused restricted || return
+  if is_restricted; then verdict refused restricted || return; fi
   require_settled || return
   [[ ${state[counter]} == "${request[expect_generation]}" ]] || verdict refused other-generation || return
   admit 'done' kind reset release "${state[live]}" generation "${request[generation]}" \

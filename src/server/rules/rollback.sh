@@ -58,7 +58,7 @@ choose_target() {
   fi
   if has to; then
     if is_called "${state[live]}" "${request[to]}"; then verdict refused target-is-live || return; fi
-    is_called "$target" "${request[to]}" || find_in_past target "${request[to]}"
+    if ! is_called "$target" "${request[to]}"; then find_in_past target "${request[to]}"; fi
     [[ $target ]] || verdict refused never-live || return
   fi
   [[ $target ]] || verdict refused no-target || return
@@ -76,7 +76,7 @@ name_rollback_kind() {
     name='return'
   elif has to; then
     find_undo_target usual
-    [[ $target == "$usual" ]] || name=rollback-to
+    if [[ $target != "$usual" ]]; then name=rollback-to; fi
   fi
   printf -v "$variable" %s "$name"
 }

@@ -16,7 +16,7 @@ find_undo_target() {
   for release in "${journal_past[@]}" ''; do
     may_go_back_to "$release" || continue
     if ! is_later "$release" "$live" && ! is_same_again "$release" "$live"; then break; fi
-    [[ -d releases/$release ]] || gap=$release
+    if [[ ! -d releases/$release ]]; then gap=$release; fi
   done
   # A name that is gone also stands for those removed before it. An adopted site outlasts them all, and may be years older.
   if [[ $gap && $release ]] && ! is_from_pipeline "$release"; then release=$gap; fi
