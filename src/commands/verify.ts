@@ -4,7 +4,7 @@ import type { Site } from "../check/site.ts";
 import type { Answer } from "../protocol/fleet.ts";
 import { leaderOf } from "../protocol/position.ts";
 import type { Facts } from "../protocol/reply.ts";
-import { describeInspection } from "../report/findings.ts";
+import { describeInspection, describeLostRecords } from "../report/findings.ts";
 import { rejection } from "../report/rejection.ts";
 import { type Result, resultOf } from "../report/result.ts";
 import { sideBySide, unlessApart } from "../report/servers.ts";
@@ -35,6 +35,7 @@ export async function verify({ connect, binding, job, site }: VerifyOptions): Pr
 
 function describeFiles(reply: Facts): string {
   if (!reply.live) return "No release is live, so there is nothing to verify.";
+  if (reply.cause === "no-records") return `${describeLostRecords(reply)}\nPublish a new pipeline.`;
   if (reply.outcome === "unverified") {
     return lines(
       `${reply.live} is not as it was published.`,

@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { Log } from "../base/log.ts";
 import { quote, shellWord } from "../base/text.ts";
+import { flagsFor } from "../release/globs.ts";
 
 type Note = [level: "info" | "warn", sentence: (subject: string) => string];
 
@@ -52,7 +53,7 @@ export const notes: Record<string, Note> = {
       `That ${release} is withdrawn could not be written down, so a later switch may undo it.\nMake room on the disk, and publish again with the same --exclude.`,
   ],
   sqlite: ["warn", describeStuckDatabase],
-  tended: ["warn", (name) => `The preview ${name} was not settled, and has been recovered. Its history says how.`],
+  recovered: ["warn", (name) => `The preview ${name} was not settled, and has been recovered. Its history says how.`],
   expired: ["info", (name) => `The preview ${name} has outlived its --keep-days, and was removed.`],
   "clock-behind": [
     "warn",
@@ -74,7 +75,7 @@ export function describeStuckDatabase(path: string): string {
     `The shared path ${quote(path)} is an SQLite database in a directory that the root's group cannot write to. SQLite needs to make its journal beside it, so a site that runs in that group cannot change it.`,
     "Share its directory instead. Stop the site's writes, and run this in the root:",
     `  mkdir -m 2775 ${into} && chgrp --reference=. ${into} && mv ${from} ${to} && ln -sr ${to} ${from} && chgrp --reference=. ${to} && chmod g+rw ${to}`,
-    `Then pass --shared ${shellWord(`${directory}/`)} in its place, and have the site open ${quote(`${directory}/${base}`)}.`,
+    `Then pass --shared ${shellWord(`${directory}/`)} in its place, with ${flagsFor("--allow", [path])}, and have the site open ${quote(`${directory}/${base}`)}.`,
   ].join("\n");
 }
 

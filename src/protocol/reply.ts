@@ -73,7 +73,7 @@ const inspection = {
 } satisfies Shape;
 
 /** What retention has put aside, or could not remove. */
-const leftovers = { rescued_bytes: count, mounted: texts, remnants: texts, remnant_count: count } satisfies Shape;
+const leftovers = { rescued_bytes: count, mounted: texts, stuck: texts, stuck_count: count } satisfies Shape;
 
 /** What follows a reply that has the flag `upkeep`. The inspection is of the release that was `replaced`. */
 const upkeep = { ...inspection, ...leftovers, replaced: text } satisfies Shape;

@@ -26,6 +26,8 @@ export interface ReleaseFields extends Binding {
   writable: string[];
   /** Patterns for grep -P. An earlier release that holds a match is withdrawn from ROOT/earlier. */
   exclude: string[];
+  /** The same for --allow. They name the live release's shared paths that this one may lack. */
+  allow: string[];
   /** The front pages that the release may lack, between spaces. */
   may_lose?: string;
   check_body?: string;

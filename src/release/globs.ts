@@ -23,13 +23,18 @@ export function firstMatch(glob: string, paths: readonly string[]): string | und
 
 /** Patterns for grep -P, which match the scripts, styles, fonts and wasm files that the globs do. */
 export function withdrawalPatterns(globs: readonly string[]): string[] {
+  return patternsForGrep(globs, `(?=.*${loadedLater})`);
+}
+
+/** Patterns for grep -P, which match the paths that the globs do and that meet the condition. */
+export function patternsForGrep(globs: readonly string[], condition: string = ""): string[] {
   const groups: string[] = [];
   for (const source of globs.map(compile).map(forPcre)) {
     const joined = `${groups.at(-1)}|${source}`;
     if (groups.length > 0 && joined.length <= maxPatternLength) groups[groups.length - 1] = joined;
     else groups.push(source);
   }
-  return groups.map((group: string): string => `(?s)^(?=.*${loadedLater})(?:${group})`);
+  return groups.map((group: string): string => `(?s)^${condition}(?:${group})`);
 }
 
 /** On one line, and without the escaped letters that are plain to JavaScript and special to PCRE. */

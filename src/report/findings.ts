@@ -1,7 +1,7 @@
 // Sentences on what was written into a release, and on what retention has left.
 import prettyBytes from "pretty-bytes";
 import { lines, listSome, quote } from "../base/text.ts";
-import type { Inspection, Leftovers } from "../protocol/reply.ts";
+import type { Facts, Inspection, Leftovers } from "../protocol/reply.ts";
 
 /** A line for each kind of difference from what was published. */
 export function describeInspection(found: Inspection): string {
@@ -10,6 +10,10 @@ export function describeInspection(found: Inspection): string {
     describePaths("Strays, which were not published", found.strays, found.stray_count),
     describePaths("Changed modes", found.modes, found.mode_count),
   );
+}
+
+export function describeLostRecords({ release }: Facts): string {
+  return `${release} cannot be checked: its passport or its manifest, in the root's .pawl/meta, is missing, unreadable or damaged.`;
 }
 
 /** The warning about the release that a publish has replaced, if there is one to give. */
@@ -32,8 +36,8 @@ export function describeLeftovers(left: Leftovers, root: string = ""): string[] 
       `${quote(inRoot("rescued"))} holds ${prettyBytes(left.rescued_bytes)} from retired releases. pawl never deletes there: move or delete it yourself.`,
     mounts.length > 0 &&
       `A release is not removed while something is mounted in it: ${listSome(mounts)}.\nUnmount that, and name the path with --shared.`,
-    left.remnants.length > 0 &&
-      `Retired releases have directories of another user, which this one cannot empty: ${listSome(left.remnants.map(inRoot), left.remnant_count)}.\nAs root, chown -R them to this user, and the next publish removes them. To prevent it, run the app as this user, or have it make its directories group-writable (mode 0775, with umask 002).`,
+    left.stuck.length > 0 &&
+      `Retired releases have directories of another user, which this one cannot empty: ${listSome(left.stuck.map(inRoot), left.stuck_count)}.\nAs root, chown -R them to this user, and the next publish removes them. To prevent it, run the app as this user, or have it make its directories group-writable (mode 0775, with umask 002).`,
   ].filter((message): message is string => message !== false);
 }
 

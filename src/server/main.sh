@@ -2,17 +2,24 @@
 # pawl's server script. The build replaces each `source` line with the file that it names.
 # It checks every status itself, because `set -e` lapses inside conditions. For the same reason no result comes from a
 # process substitution: with lastpipe, `producer | mapfile` fills an array and keeps the producer's status.
-set -u -o pipefail
-shopt -s nullglob extglob lastpipe
-umask 022
-export LC_ALL=C TZ=UTC0
-unset CDPATH TAR_OPTIONS GZIP POSIXLY_CORRECT
+set_up_shell() {
+  set -u -o pipefail
+  shopt -s nullglob extglob lastpipe
+  umask 022
+  export LC_ALL=C TZ=UTC0
+  unset CDPATH TAR_OPTIONS GZIP POSIXLY_CORRECT
+  # A handler, unlike an ignored signal, is not passed on to hooks.
+  trap : HUP PIPE
+  trap remove_workspace EXIT
+}
+set_up_shell
 
 source ./tools.sh
 source ./core/wire.sh
 source ./core/request.sh
 source ./core/decision.sh
 source ./core/session.sh
+source ./core/owner.sh
 source ./core/probe.sh
 source ./core/root.sh
 source ./core/mounts.sh
@@ -24,6 +31,7 @@ source ./core/barred.sh
 source ./core/lock.sh
 source ./core/locked.sh
 source ./core/commit.sh
+source ./core/migrate.sh
 source ./core/facts.sh
 source ./rules/publish.sh
 source ./rules/rollback.sh
@@ -33,30 +41,38 @@ source ./rules/repair.sh
 source ./rules/freeze.sh
 source ./rules/retention.sh
 source ./rules/previews.sh
-source ./release/meta.sh
-source ./release/life.sh
-source ./release/manifest.sh
-source ./release/inspect.sh
-source ./release/base.sh
 source ./release/clock.sh
-source ./release/receive.sh
-source ./release/vet.sh
-source ./release/layout.sh
-source ./release/shared.sh
-source ./release/writable.sh
+source ./upload/base.sh
+source ./upload/plan.sh
+source ./upload/reuse.sh
+source ./upload/receive.sh
+source ./upload/vet.sh
+source ./upload/layout.sh
+source ./upload/shared.sh
+source ./upload/writable.sh
+source ./upload/install.sh
+source ./release/meta.sh
+source ./release/use.sh
+source ./release/role.sh
+source ./release/records.sh
+source ./release/listing.sh
+source ./release/inspect.sh
+source ./release/modes.sh
+source ./release/links.sh
 source ./release/sqlite.sh
-source ./release/install.sh
 source ./release/earlier.sh
 source ./release/withdraw.sh
 source ./release/adopt.sh
+source ./release/unshare.sh
 source ./release/own.sh
 source ./release/hooks.sh
-source ./upkeep/retire.sh
-source ./upkeep/dismantle.sh
-source ./upkeep/room.sh
 source ./upkeep/upkeep.sh
+source ./upkeep/retire.sh
+source ./upkeep/delete.sh
+source ./upkeep/rescue.sh
+source ./upkeep/room.sh
 source ./previews/enter.sh
-source ./previews/tend.sh
+source ./previews/recover.sh
 source ./previews/lease.sh
 source ./previews/clear.sh
 source ./previews/list.sh
@@ -82,6 +98,7 @@ serve_request() {
   clear_decision
   enter_root
   enter_requested_preview
+  if may_write && has_root; then set_aside_superusers_files; fi
   # An upload follows its survey, and is judged under the lock.
   if ! has upload || ! has_base; then observe; fi
   require_fitting_root || return
@@ -113,17 +130,17 @@ serve_request() {
 follow_reply() {
   await_probe
   if [[ ${request[command]} == survey ]]; then
-    examine_base
+    inspect_base
     load_rest
-    ! outcome_is 'done' || measure_room
+    if outcome_is 'done'; then measure_room; fi
   else
-    if may_write && ! is_held; then unpin_releases; fi
+    end_turn
+    if may_write && ! is_held; then stop_using_releases; fi
     keep_up
   fi
 }
 
-main() {
-  greet "$@"
+answer_requests() {
   while read_request; do
     serve_request
     send_facts
@@ -131,6 +148,11 @@ main() {
     follow_reply
   done
   wait
+}
+
+main() {
+  greet "$@"
+  answer_requests
 }
 
 main "$@"

@@ -2,7 +2,7 @@
 # Every outside program that the script runs, in a form that GNU's tools and uutils both take.
 # Lists are NUL-ended and sorted as bytes. A function named *_listed reads its paths from stdin.
 
-readonly tools_needed=(base64 cat chgrp chmod chown comm cp cut dd df du find flock grep gzip ln mkdir mktemp mv nice nproc
+readonly tools_needed=(base64 cat chgrp chmod comm cp cut dd df du find flock grep gzip id ln mkdir mktemp mv nice nproc
   paste readlink realpath rm sha256sum sort split stat sync tail tar timeout touch xargs)
 
 # Prints the first tool that does not do what pawl needs, or "fit". It writes nothing.
@@ -85,6 +85,12 @@ link_text() { readlink -- "$1"; }
 
 link_listed() { xargs -0r -n 2000 -P 4 cp -l -P --parents -t "$1"; }
 
+# It makes the directories itself.
+link_with_parents() { xargs -0r cp -l -P --parents -t "$1"; }
+
+# GNU's cp puts each link in its place by a rename.
+replace_listed() { xargs -0r cp -l -f -P --parents -t "$1"; }
+
 copy_listed() {
   xargs -0r -n 2000 -P 4 cp -P --parents --reflink=auto --remove-destination --no-preserve=mode --preserve=timestamps -t "$1"
 }
@@ -105,7 +111,7 @@ set_mode_listed() { xargs -0r chmod "$1"; }
 
 set_group_listed() { xargs -0r chgrp -h --reference="$1"; }
 
-copy_owner() { chown -h --reference="$1" -- "$2"; }
+touch_file() { touch -c -- "$1"; }
 
 set_time() { touch -d "@$1" -- "$2"; }
 
@@ -115,6 +121,32 @@ set_time_listed() { xargs -0r touch -d "@$1"; }
 
 # walk START TEST…: follows no link, and stays on one file system.
 walk() { find "$1" -xdev -ignore_readdir_race "${@:2}"; }
+
+# The same for a tree that a site writes to. find's option does not cover a directory that vanishes, so its complaints
+# are read, in the C locale.
+walk_changing() {
+  local complaints status=0
+  { complaints=$(walk "$@" 2>&1 >&4) || status=$?; } 4>&1
+  if ((status == 1)) && [[ $complaints ]]; then
+    complaints=$(printf '%s\n' "$complaints" | filter_lines -v -E "find: '.*': (No such file|Not a directory|Too many levels)") || return
+    if [[ -z $complaints ]]; then return 0; fi
+    printf '%s\n' "$complaints" >&2
+  fi
+  return $status
+}
+
+# walk_tree SKIPPED TEST…: all below the working directory, but for the directories that the pattern matches.
+walk_tree() {
+  local skipped=$1
+  if [[ $skipped ]]; then set -- '' -regextype posix-extended -type d -regex "$skipped" -prune -o "${@:2}"; fi
+  walk_changing . -mindepth 1 "${@:2}"
+}
+
+# The paths that match the glob, and that a process has open for writing.
+list_written_by_processes() {
+  # shellcheck disable=SC2016 # for the new shell
+  printf '%s\0' /proc/[0-9]*/fd/ | xargs -0r bash -c 'find "$@" -perm -200 -lname "$0" -printf "%l\0"; (($? < 2))' "$1" 2>/dev/null
+}
 
 # Whether the file's mode lets this user run it. `test -x` also asks its mount.
 has_executable_mode() {
@@ -126,6 +158,9 @@ selinux_label() { find -H "$1" -maxdepth 0 -printf %Z; }
 size_of_file() { stat -c %s -- "$1"; }
 
 group_of() { stat -c %g -- "$1"; }
+
+# The owner's id and name, and the file's group.
+owner_of() { stat -c '%u %U %g' -- "$1"; }
 
 inode_of() { stat -c %d:%i -- "$1"; }
 
@@ -150,6 +185,8 @@ allow_status_1() { "$@" || (($? == 1)); }
 
 # -S keeps sort from spilling into a temporary directory. It takes only what it needs.
 sorted() { sort -z -S 512M "$@"; }
+
+sorted_output() { "$@" | sorted; }
 
 merged() { sort -z -m -- "$@"; }
 
@@ -263,6 +300,14 @@ take_flock() { flock -E 75 -w "$@"; }
 await_flock() {
   local seconds=$1 file=$2
   flock -E 75 -w "$seconds" 0 <"$file"
+}
+
+# become_user UID NAME GID COMMAND…: a user without an account gets the group that is given, unless it is the superuser's.
+become_user() {
+  local uid=$1 name=$2 gid=$3
+  if [[ $name == UNKNOWN ]]; then exec setpriv --reuid="$uid" --regid="$uid" --groups=$((gid == 0 ? uid : gid)) "${@:4}"; fi
+  gid=$(id -g -- "$name") || exit
+  exec setpriv --reuid="$uid" --regid="$gid" --init-groups "${@:4}"
 }
 
 become_limited() {

@@ -2,7 +2,7 @@ import { invalid } from "../base/outcome.ts";
 import { blameWorkflow } from "../base/previews.ts";
 import { quote } from "../base/text.ts";
 import type { Decisions, Questions, ReleaseFields } from "../protocol/request.ts";
-import { withdrawalPatterns } from "../release/globs.ts";
+import { patternsForGrep, withdrawalPatterns } from "../release/globs.ts";
 import {
   checkLayout,
   type LayoutOptions,
@@ -54,6 +54,7 @@ export function releaseFields({
     shared: sharedOf(content),
     writable: writableOf(content),
     exclude: withdrawalPatterns(content.exclude),
+    allow: patternsForGrep(content.allow),
     may_lose: pagesAllowedToGo(content).join(" ") || undefined,
     check_body: checkBody,
     unattended: isUnattended,
@@ -85,6 +86,6 @@ export interface Shipment<Of extends Uploading> {
 }
 
 export function surveyFields({ command, candidate }: Shipment<Uploading>): Questions["survey"] {
-  // A survey needs no patterns, and must stay small enough for the first round trip.
+  // A survey withdraws nothing, and must stay small enough for the first round trip.
   return { ...releaseFields(candidate), exclude: [], staging: command === "stage" };
 }

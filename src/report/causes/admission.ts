@@ -1,7 +1,8 @@
-import { lines, quote } from "../../base/text.ts";
+import { lines, listSome, quote, shellWord } from "../../base/text.ts";
 import type { Job } from "../../gitlab/job.ts";
 import type { Facts } from "../../protocol/reply.ts";
-import { describeInspection } from "../findings.ts";
+import { flagsFor } from "../../release/globs.ts";
+import { describeInspection, describeLostRecords } from "../findings.ts";
 import type { Message, Messages } from "../message.ts";
 import { describeBinding, howTo, howToPickAnother, howToReturn } from "../phrases.ts";
 import { explainRemoved } from "../previews.ts";
@@ -44,6 +45,17 @@ export const admissionMessages: Messages<"admission"> = {
     what: `${reply.release} is damaged: it was altered on the server.\n${describeInspection({ ...reply, stray_count: 0, mode_count: 0 })}`,
     next: howToPassDamage(reply, job),
   }),
+  "no-records": (reply, job) => ({
+    what: describeLostRecords(reply),
+    next: howToPassDamage(reply, job),
+  }),
+  "shared-dropped": ({ detail = "" }) => {
+    const paths = detail.split("\n");
+    return {
+      what: `The live release links ${listSome(paths)} to the root's shared directory, and this one does not. What is there would be gone from the site.`,
+      next: `Publish the build with ${paths.map((path: string): string => `--shared ${shellWord(path)}`).join(" ")}\nTo do without, say that you mean it with ${flagsFor("--allow", paths)}`,
+    };
+  },
   layout: ({ release }) => ({
     what: `${release} was staged with another web root, or other shared or writable paths.`,
     next: "Stage it again with these, or leave them out here.",

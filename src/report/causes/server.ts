@@ -15,6 +15,10 @@ export const serverMessages: Messages<"server"> = {
     what: `The lock was not free within ${request.lock_timeout} s. ${holder ? `It is held by ${quote(holder.trim())} of ${quote(who ?? "")}, process ${pid} on the server` : "Its holder is not known"}.`,
     next: "Try again. If it stays taken, find the process with fuser on the root's deploy.lock, and never delete that file.",
   }),
+  turn: ({ detail }) => ({
+    what: `Another job is still running the before-switch hook for ${detail}.`,
+    next: "Try again when that job has ended.",
+  }),
   cancelled: () => ({ what: "The request was cancelled before it took effect.", next: "It is safe to try again." }),
   restricted: () => ({
     what: "A restricted key may not do this.",

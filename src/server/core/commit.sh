@@ -2,29 +2,23 @@
 # The steps of the locked section, in their order. Each write is on disk before the next begins.
 
 is_to_be_committed() {
-  decided admitted || return
-  ! has hold || return
-  may_write || return
+  if ! decided admitted || has hold || ! may_write; then return 1; fi
   decided kind || decided freeze
 }
 
-# A rejection, or a decision that changes no state.
+# A rejection, or a decision that changes no state. What pawl did by itself is not worth a record then.
 record_decision() {
-  ! is_held || return 0
-  # Nobody asked for it, and there was nothing to do.
-  ! has own || return 0
-  may_write || return 0
-  has_root || return 0
-  [[ -z ${state[project]} && ! -f journal.jsonl ]] || append_record result
+  if is_held || has by_pawl || ! may_write || ! has_root; then return; fi
+  if [[ ${state[project]} || -f journal.jsonl ]]; then append_record result; fi
 }
 
 write_intent() {
-  ! decided previews || mark_previews_root
+  if decided previews; then write_file .pawl/previews ''; fi
   if is_preview && [[ ${request[command]} == publish ]]; then renew_lease; fi
-  ! decided adopt || name_adopted_release "${decision[adopt]}" "${decision[release]}"
+  if decided adopt; then name_adopted_release "${decision[adopt]}" "${decision[release]}"; fi
   # The binding waits in a file, so that a recovery can finish the switch.
-  ! decided project || write_file .pawl/binding.next "${decision[project]}" "${decision[stream]}"
-  ! decided recall || recall_releases
+  if decided project; then write_file .pawl/binding.next "${decision[project]}" "${decision[stream]}"; fi
+  if decided recall; then recall_releases; fi
   # A freeze has no intent in the state, which may hold a switch's. Its record is there so that no change goes unrecorded.
   if decided kind; then
     decide previous "${state[live]}"
@@ -38,8 +32,9 @@ write_intent() {
 
 # Before the link: a stop between the two still shuts older pipelines out.
 write_counter() {
-  decided kind || return 0
-  [[ ${state[counter]} == "${decision[generation]}" ]] || write_file max-generation "${decision[generation]}"
+  if decided kind && [[ ${state[counter]} != "${decision[generation]}" ]]; then
+    write_file max-generation "${decision[generation]}"
+  fi
 }
 
 # Before the link, so that the outgoing release's chunks are served throughout. These links alone are not flushed: they
@@ -67,12 +62,14 @@ write_settings() {
     write_freeze "${decision[freeze]}" "${decision[approved]}"
     return
   fi
-  if [[ ${decision[kind]} == reset ]]; then
-    mark_before_reset
-    # An approval no longer names the same pipeline.
-    [[ -z ${state[approved]} ]] || write_freeze "${state[freeze]}" ''
-  fi
-  [[ ${decision[kind]} != remove ]] || write_removal
+  case ${decision[kind]} in
+    reset)
+      mark_before_reset
+      # An approval no longer names the same pipeline.
+      if [[ ${state[approved]} ]]; then write_freeze "${state[freeze]}" ''; fi
+      ;;
+    remove) write_removal ;;
+  esac
   update_barred "${decision[kind]}" "${journal[live]}" "${decision[release]}"
   # A new root is uninitialised until this, so its init can simply be run again.
   if decided project || [[ ${decision[kind]} == reset ]]; then write_binding; fi
@@ -92,25 +89,24 @@ write_freeze() {
 }
 
 write_binding() {
-  [[ -f .pawl/binding.next ]] || return 0
-  [[ -s .pawl/format ]] || write_file .pawl/format "$root_format"
+  if [[ ! -f .pawl/binding.next ]]; then return; fi
+  if [[ ! -s .pawl/format ]]; then write_file .pawl/format "$root_format"; fi
   rename .pawl/binding.next .pawl/binding || fail write .pawl/binding
   flush_directory .pawl || fail write .pawl/binding
 }
 
 read_back() {
   observe_files
-  decided kind || return 0
-  decided leave_link || link_is "${decision[release]}" || fail read-back current
+  if decided kind && ! decided leave_link && ! link_is "${decision[release]}"; then fail read-back current; fi
 }
 
 write_result() {
-  local lives=()
+  local roles=()
   if decided kind; then
-    record_lives lives "${decision[kind]}" "${journal[live]}" "${state[live]}"
+    write_roles roles "${decision[kind]}" "${journal[live]}" "${state[live]}"
     complete_intent
     name_state
   fi
   append_record result
-  flush_journal "${lives[@]}"
+  flush_journal "${roles[@]}"
 }

@@ -41,7 +41,9 @@ verdict() {
 
 outcome_is() {
   local outcome
-  for outcome; do [[ ${decision[outcome]} != "$outcome" ]] || return 0; done
+  for outcome; do
+    if [[ ${decision[outcome]} == "$outcome" ]]; then return 0; fi
+  done
   return 1
 }
 

@@ -8,10 +8,10 @@ readonly reserve_spares=(.pawl/reserve/{1..6}) reserve_bytes=65536
 # read_number VARIABLE FILE: leaves the variable alone unless the file is one number. Editors' additions do not count.
 read_number() {
   local variable=$1 file=$2 content=''
-  [[ -f $file ]] || return 1
+  [[ -f $file ]] || return
   # `read` succeeds only at a NUL or at the limit, and both mean that this is no number.
-  ! IFS= read -r -d '' -n 64 content <"$file" || return 1
-  [[ ${content#$'\xef\xbb\xbf'} =~ ^[[:space:]]*${number_pattern}[[:space:]]*$ ]] || return 1
+  if IFS= read -r -d '' -n 64 content <"$file"; then return 1; fi
+  [[ ${content#$'\xef\xbb\xbf'} =~ ^[[:space:]]*${number_pattern}[[:space:]]*$ ]] || return
   printf -v "$variable" %s "${BASH_REMATCH[1]}"
 }
 
@@ -19,7 +19,7 @@ read_number() {
 read_line() {
   local variable=$1 file=$2
   printf -v "$variable" ''
-  [[ ! -f $file ]] || IFS= read -r "${variable?}" <"$file" || true
+  if [[ -f $file ]]; then IFS= read -r "${variable?}" <"$file" || true; fi
 }
 
 # read_text VARIABLE FILE: all of it, or nothing if it cannot be read.
@@ -29,10 +29,18 @@ read_text() {
   if [[ -f $file && -r $file ]]; then IFS= read -r -d '' "${variable?}" <"$file" || true; fi
 }
 
+# For small files. Two that are missing are the same.
+have_same_content() {
+  local left=() right=()
+  if [[ -e $1 ]]; then mapfile -d '' left <"$1" || return; fi
+  if [[ -e $2 ]]; then mapfile -d '' right <"$2" || return; fi
+  [[ ${left[*]@Q} == "${right[*]@Q}" ]]
+}
+
 # write_file PATH LINE…: whole or not at all, and durably. Only under the lock.
 write_file() {
   local path=$1 next=.pawl/next directory=.
-  [[ $path != */* ]] || directory=${path%/*}
+  if [[ $path == */* ]]; then directory=${path%/*}; fi
   if ! printf '%s\n' "${@:2}" 2>/dev/null >"$next"; then
     find_spare next
     printf '%s\n' "${@:2}" >>"$next" || fail write "$path"
@@ -44,15 +52,15 @@ write_file() {
 
 remove_file() {
   local path=$1
-  [[ -e $path ]] || return 0
+  if [[ ! -e $path ]]; then return; fi
   remove_files "$path" || fail write "$path"
   flush_directory "${path%/*}" || fail write "$path"
 }
 
-# Makes an empty file if there is none, from a spare if one is left.
+# Makes an empty file if there is none. The journal is made from a spare, if one is left.
 ensure_file() {
   local path=$1 spare=''
-  [[ ! -e $path ]] || return 0
+  if [[ -e $path ]]; then return; fi
   find_spare spare
   if [[ $spare && $path == journal.jsonl ]]; then
     rename "$spare" "$path" || fail write "$path"
@@ -61,24 +69,34 @@ ensure_file() {
   fi
 }
 
+ensure_directories() {
+  local path
+  for path; do
+    if [[ ! -d $path ]]; then make_directories "$path" || return; fi
+  done
+}
+
 create_file() { : >>"$1"; }
 
 # Leaves the variable alone if no spare is left.
 find_spare() {
   local variable=$1 path
   for path in "${reserve_spares[@]}"; do
-    [[ ! -w $path || -s $path ]] || printf -v "$variable" %s "$path"
+    if is_spare "$path"; then printf -v "$variable" %s "$path"; fi
   done
 }
+
+is_spare() { [[ -w $1 && ! -s $1 ]]; }
 
 # with_inode COMMAND…: tries again after giving up a spare, or else a release's signatures, which only save time.
 with_inode() {
   local path
-  "$@" 2>/dev/null && return
+  if "$@" 2>/dev/null; then return; fi
   for path in "${reserve_spares[@]}" .pawl/meta/*.meta/{blocks,manifest.gz}; do
-    [[ -w $path ]] || continue
-    remove_files "$path"
-    break
+    if [[ -w $path ]]; then
+      remove_files "$path"
+      break
+    fi
   done
   "$@"
 }
@@ -86,33 +104,12 @@ with_inode() {
 # As far as there is room.
 fill_reserve() {
   local path size
-  reclaim_directory .pawl/reserve
-  make_directories_once .pawl/reserve .pawl/cancelled
+  ensure_directories .pawl/reserve .pawl/cancelled
   for path in "${reserve_spares[@]}"; do
-    [[ ! -w $path || -s $path ]] || continue
-    [[ ! -e $path ]] || remove_files "$path"
+    if is_spare "$path"; then continue; fi
+    if [[ -e $path ]]; then remove_files "$path"; fi
     create_file "$path" && preallocate "$path" "$reserve_bytes"
   done
   size=$(size_of_file journal.jsonl) || return
   preallocate journal.jsonl $((size + 4 * reserve_bytes))
 } 2>/dev/null
-
-make_directories_once() {
-  local path
-  for path; do [[ -d $path ]] || make_directories "$path" || return; done
-}
-
-# For what outlasts a release. If root made it for itself, the root's owner could never add to it.
-make_owners_directory() {
-  local path=$1
-  [[ ! -d $path ]] || return 0
-  make_owners_directory "${path%/*}" || return
-  make_directories "$path" || return
-  ((EUID != 0)) || [[ -O $root_path ]] || copy_owner "$root_path" "$path"
-}
-
-# A run as root leaves files of its own in .pawl, which the owner of .pawl can still replace.
-reclaim_file() { [[ ! -e $1 || -w $1 ]] || remove_files "$1"; }
-
-# What it holds is still needed, or could not be removed, unless it is empty.
-reclaim_directory() { [[ ! -d $1 || -w $1 ]] || rename "$1" "$1.$RANDOM$RANDOM"; }

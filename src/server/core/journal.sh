@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # The journal. Each record ends with the state that results, so only the last whole line is ever needed.
 
+readonly journal_format=1
 readonly names_pattern='[A-Za-z0-9._",-]*'
 readonly after_pattern='^\{"generation":([0-9]+),"live":"('$names_pattern')","last":"([a-z-]*)","past":\[('$names_pattern')\],"undone":\[('$names_pattern')\],"intent":(null|\{"op":"([0-9a-f]+)","kind":"([a-z-]+)","release":"('$names_pattern')","generation":([0-9]+)\})\}\}'
 # What stands just before the state, unless both are 0.
@@ -14,9 +15,9 @@ declare -A journal=()
 # The releases that have been live, latest first, and those of them that were rolled back.
 journal_past=() journal_undone=()
 # The same as a table, from "/RELEASE" to live or undone.
-declare -A journal_lives=()
+declare -A journal_roles=()
 
-forget_past() { journal_past=() journal_undone=() journal_lives=(); }
+forget_past() { journal_past=() journal_undone=() journal_roles=(); }
 
 forget_journal() {
   journal=([known]='' [torn]='' [generation]=0 [step]=0 [live]='' [last]='')
@@ -29,11 +30,11 @@ begin_journal() { journal+=([known]=true [generation]=$1); }
 read_journal() {
   local lines=() index line
   forget_journal
-  [[ -s journal.jsonl ]] || return 0
+  if [[ ! -s journal.jsonl ]]; then return; fi
   last_lines 4 journal.jsonl | mapfile lines || fail read journal.jsonl
-  [[ ${lines[-1]} == *$'\n' ]] || journal[torn]=true
+  if [[ ${lines[-1]} != *$'\n' ]]; then journal[torn]=true; fi
   for ((index = ${#lines[@]} - 1; index >= 0; index--)); do
-    parse_record "${lines[index]}" && return 0
+    if parse_record "${lines[index]}"; then return; fi
   done
   line=$(filter_lines -E "$ending_pattern" journal.jsonl | last_lines 1) || fail read journal.jsonl
   parse_record "$line" || true
@@ -50,9 +51,9 @@ parse_record() {
   journal+=([known]=true [generation]=${found[1]} [live]=${found[2]} [last]=${found[3]} [step]=${steps[1]})
   # shellcheck disable=SC2206 # names hold no spaces and no glob characters
   journal_past=(${found[4]//[\",]/ }) journal_undone=(${found[5]//[\",]/ })
-  for release in "${journal_past[@]}"; do journal_lives[/$release]=live; done
-  for release in "${journal_undone[@]}"; do journal_lives[/$release]=undone; done
-  [[ -z ${found[7]} ]] || open_intent "${found[7]}" "${found[8]}" "${found[9]}" "${found[10]}" "${steps[3]:-0}"
+  for release in "${journal_past[@]}"; do journal_roles[/$release]=live; done
+  for release in "${journal_undone[@]}"; do journal_roles[/$release]=undone; done
+  if [[ ${found[7]} ]]; then open_intent "${found[7]}" "${found[8]}" "${found[9]}" "${found[10]}" "${steps[3]:-0}"; fi
 }
 
 open_intent() {
@@ -65,15 +66,15 @@ close_intent() { journal+=([intent_op]='' [intent_kind]='' [intent_release]='' [
 
 has_intent() { [[ ${journal[intent_op]} ]]; }
 
-is_undone() { [[ ${journal_lives[/$1]-} == undone ]]; }
+is_undone() { [[ ${journal_roles[/$1]-} == undone ]]; }
 
-is_in_journal() { [[ $1 == "${journal[live]}" || ${journal_lives[/$1]-} ]]; }
+is_in_journal() { [[ $1 == "${journal[live]}" || ${journal_roles[/$1]-} ]]; }
 
 add_to_past() {
-  local release=$1 life=$2
+  local release=$1 role=$2
   journal_past+=("$release")
-  journal_lives[/$release]=${life:-live}
-  [[ $life != undone ]] || journal_undone+=("$release")
+  journal_roles[/$release]=${role:-live}
+  if [[ $role == undone ]]; then journal_undone+=("$release"); fi
 }
 
 # The state once the open intent is complete.
@@ -82,14 +83,14 @@ complete_intent() {
   local before=("${journal[live]}" "${journal_past[@]}") undone=" ${journal_undone[*]} "
   journal+=([generation]=${journal[intent_generation]} [step]=${journal[intent_step]})
   close_intent
-  [[ $live != "${journal[live]}" || $kind == @(restore|remove) ]] || return 0
-  [[ $kind != rollback* ]] || undone+="${journal[live]} "
+  if [[ $live == "${journal[live]}" && $kind != @(restore|remove) ]]; then return; fi
+  if [[ $kind == rollback* ]]; then undone+="${journal[live]} "; fi
   journal+=([live]=$live [last]=$kind)
   forget_past
   for release in "${before[@]}"; do
-    [[ $release && $release != "$live" ]] || continue
+    if [[ -z $release || $release == "$live" ]]; then continue; fi
     if [[ $undone == *" $release "* ]]; then
-      [[ ! -d releases/$release ]] || add_to_past "$release" undone
+      if [[ -d releases/$release ]]; then add_to_past "$release" undone; fi
     elif [[ -d releases/$release ]]; then
       in_gap=''
       add_to_past "$release" live
@@ -105,19 +106,19 @@ complete_intent() {
 append_record() {
   local event=$1 record now key
   printf -v now '%(%FT%TZ)T' -1
-  record="{\"format\":$root_format,\"time\":\"$now\",\"op\":\"${request[op]}\",\"event\":\"$event\",\"command\":\"${request[command]}\""
-  [[ $event != result ]] || record+=",\"outcome\":\"${decision[outcome]}\""
+  record="{\"format\":$journal_format,\"time\":\"$now\",\"op\":\"${request[op]}\",\"event\":\"$event\",\"command\":\"${request[command]}\""
+  if [[ $event == result ]]; then record+=",\"outcome\":\"${decision[outcome]}\""; fi
   for key in cause previous release; do
-    [[ -z ${decision[$key]} ]] || record+=",\"$key\":\"${decision[$key]}\""
+    if [[ ${decision[$key]} ]]; then record+=",\"$key\":\"${decision[$key]}\""; fi
   done
-  ! has pipeline || record+=",\"pipeline_id\":${request[pipeline]}"
+  if has pipeline; then record+=",\"pipeline_id\":${request[pipeline]}"; fi
   for key in mode expect; do
-    ! has $key || record+=",\"$key\":\"${request[$key]}\""
+    if has $key; then record+=",\"$key\":\"${request[$key]}\""; fi
   done
   # "skipped" comes with the request, and means nothing on a rejection.
   if has check && outcome_is accepted rolled-back already-live 'done'; then record+=",\"check\":\"${request[check]}\""; fi
   for key in project stream who reason commit problem allow_damaged; do
-    ! has $key || record+=",\"$key\":${request[$key]}"
+    if has $key; then record+=",\"$key\":${request[$key]}"; fi
   done
   ensure_file journal.jsonl
   add_state record
@@ -132,8 +133,8 @@ add_state() {
     line_so_far+=',"after":null'
     return
   fi
-  ((journal[step] + journal[intent_step] == 0)) || line_so_far+=",\"step\":${journal[step]}"
-  ((journal[intent_step] == 0)) || line_so_far+=",\"intent_step\":${journal[intent_step]}"
+  if ((journal[step] + journal[intent_step] > 0)); then line_so_far+=",\"step\":${journal[step]}"; fi
+  if ((journal[intent_step] > 0)); then line_so_far+=",\"intent_step\":${journal[intent_step]}"; fi
   join_names past "${journal_past[@]}"
   join_names undone "${journal_undone[@]}"
   if has_intent; then
@@ -147,7 +148,7 @@ add_state() {
 # join_names VARIABLE NAME…
 join_names() {
   local variable=$1 list=''
-  (($# == 1)) || printf -v list '"%s",' "${@:2}"
+  if (($# > 1)); then printf -v list '"%s",' "${@:2}"; fi
   printf -v "$variable" %s "${list%,}"
 }
 
@@ -156,7 +157,13 @@ flush_journal() { flush_files journal.jsonl "$@" || fail write journal.jsonl; }
 # Prints the last whole record of an operation among the given events. It scans, so it is never called under the lock.
 find_record() {
   local op=$1 events=$2
-  [[ -f journal.jsonl ]] || return 0
+  if [[ ! -f journal.jsonl ]]; then return; fi
   filter_lines -F -- "\"op\":\"$op\",\"event\"" journal.jsonl |
     filter_lines -E "\"event\":\"($events)\".*(\"after\":null\}|$ending_pattern)" | last_lines 1
+}
+
+# Prints a record of a publish of the release, if there is one.
+find_publish() {
+  local release=$1
+  if [[ -f journal.jsonl ]]; then filter_lines -m 1 "\"event\":\"intent\",\"command\":\"publish\"[^{]*,\"release\":\"$release\"" journal.jsonl; fi
 }

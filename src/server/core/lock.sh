@@ -9,22 +9,29 @@ lock() {
   need lock_timeout
   await_probe
   # Where pawl has never written, there is nothing to guard, and no file is left behind.
-  has_root || return 0
-  if may_write && has_state_directory; then ensure_file deploy.lock; fi
-  [[ -e deploy.lock ]] || return 0
+  if may_write && has_state_directory && [[ ! -e deploy.lock ]]; then
+    ensure_file deploy.lock
+    close_to_others || fail write deploy.lock
+  fi
+  if ! has_root || [[ ! -e deploy.lock ]]; then return; fi
   # The lock is kept only if it comes right after the client was seen to be there.
   until require_client && try_lock 0.1; do
     left=$((patience - (SECONDS - started)))
-    ((patience > 0 && left >= 0)) || report_busy
+    if ((patience == 0 || left < 0)); then report_busy; fi
     await_flock $((left < 1 ? 1 : left < 5 ? left : 5)) deploy.lock || (($? == 75)) || fail write deploy.lock
   done
-  ! may_write || name_holder
+  if may_write && has_state_directory; then
+    printf '%s\n' $$ "${request[command]} ${request[pipeline]-}" "${request[who]-}" 2>/dev/null >.pawl/holder
+  fi
 }
+
+# Whoever can open a file can flock it. All that pawl locks is deploy.lock, or lies in .pawl.
+close_to_others() { set_mode go= deploy.lock .pawl; }
 
 # An ssh whose client was killed goes on taking output, but its input ends. A client sends nothing while it waits.
 require_client() {
-  # What pawl does on its own behalf waits for no client, and may come while one is sending.
-  ! has own || return 0
+  # What pawl does by itself waits for no client, and may come while one is sending.
+  if has by_pawl; then return; fi
   announce lock || fail cancelled
   if [[ ${SSH_CONNECTION-} ]] && may_write && read -r -t 0; then fail cancelled; fi
 }
@@ -51,7 +58,7 @@ lock_and_observe() {
 is_locked() { [[ $lock_descriptor ]]; }
 
 unlock() {
-  is_locked || return 0
+  if ! is_locked; then return; fi
   if may_write && [[ -s .pawl/holder ]]; then : 2>/dev/null >.pawl/holder; fi
   close_lock
   trap : HUP
@@ -71,15 +78,9 @@ observe_at_rest() {
   unlock
 }
 
-name_holder() {
-  has_state_directory || return 0
-  reclaim_file .pawl/holder
-  printf '%s\n' $$ "${request[command]} ${request[pipeline]-}" "${request[who]-}" 2>/dev/null >.pawl/holder
-}
-
 report_busy() {
   local lines=()
-  [[ ! -f .pawl/holder ]] || mapfile -t lines <.pawl/holder
+  if [[ -f .pawl/holder ]]; then mapfile -t lines <.pawl/holder; fi
   if ((${#lines[@]} == 3)) && [[ -d /proc/${lines[0]} ]]; then
     send holder_pid "${lines[0]}" holder "${lines[1]}" holder_who "${lines[2]}"
   fi

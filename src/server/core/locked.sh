@@ -8,13 +8,14 @@ declare -A prepared=([basis]='' [objection]='')
 # must first be recovered.
 locked_section() {
   local rules=$1
-  is_locked || lock_and_observe
+  if ! is_locked; then lock_and_observe; fi
   apply_rules "$rules"
-  if needs_preparing || needs_tending; then
+  if needs_preparing || preview_needs_recovery; then
     unlock
     return 1
   fi
   if is_to_be_committed; then
+    migrate_root
     write_intent
     write_counter
     write_earlier
@@ -32,20 +33,20 @@ locked_section() {
 # PREPARE is the slow work, such as hashing and hooks. It runs without the lock, for rules that name a basis.
 settle() {
   local rules=$1 prepare=${2-}
-  has dry_run || need op
+  if ! has dry_run; then need op; fi
   # The request that follows a held one finds its work done.
-  [[ ${prepared[held]-} == "${request[command]}" ]] || prepared=([basis]='' [objection]='')
-  [[ -z $prepare ]] || apply_rules "$rules"
+  if [[ ${prepared[held]-} != "${request[command]}" ]]; then prepared=([basis]='' [objection]=''); fi
+  if [[ $prepare ]]; then apply_rules "$rules"; fi
   while :; do
     if needs_preparing; then
       prepared=([basis]=${decision[basis]} [objection]='')
       "$prepare"
     fi
-    locked_section "$rules" && break
-    tend_preview
+    if locked_section "$rules"; then break; fi
+    recover_preview
   done
   prepared[held]=''
-  ! is_held || prepared[held]=${request[command]}
+  if is_held; then prepared[held]=${request[command]}; fi
   decided admitted
 }
 
@@ -56,8 +57,7 @@ apply_rules() {
   local rules=$1
   clear_decision
   if has_root && [[ -e .pawl/cancelled/${request[op]-none} ]]; then fail cancelled; fi
-  "$rules" || return 0
-  if has_objection && ! needs_preparing; then verdict refused "${prepared[objection]}"; fi
+  if "$rules" && has_objection && ! needs_preparing; then verdict refused "${prepared[objection]}"; fi
 }
 
 needs_preparing() { decided admitted && [[ ${decision[basis]} != "${prepared[basis]}" ]]; }

@@ -31,11 +31,8 @@ share_mount() {
   as_mount_point first "$1"
   as_mount_point second "$2"
   for point in "${mounts_points[@]}"; do
-    if [[ $first/ == "$point"/* ]]; then
-      [[ $second/ == "$point"/* ]] || return
-    else
-      [[ $second/ != "$point"/* ]] || return
-    fi
+    if [[ $first/ == "$point"/* && $second/ != "$point"/* ]]; then return 1; fi
+    if [[ $first/ != "$point"/* && $second/ == "$point"/* ]]; then return 1; fi
   done
 }
 
@@ -47,7 +44,7 @@ mounts_below() {
   as_mount_point releases releases
   for point in "${mounts_points[@]}"; do
     # shellcheck disable=SC2053
-    [[ $point/ != "$releases"/$entry/* ]] || found+=("$point")
+    if [[ $point/ == "$releases"/$entry/* ]]; then found+=("$point"); fi
   done
 }
 

@@ -9,7 +9,7 @@ start_probe() {
   [[ -e /proc/self/mountinfo ]] || fail no-proc
   [[ -e /dev/fd/0 ]] || fail no-dev-fd
   for tool in "${tools_needed[@]}"; do
-    ! has_tool "$tool" || continue
+    if has_tool "$tool"; then continue; fi
     rule_out_busybox
     fail missing-tool "$tool"
   done
@@ -18,11 +18,11 @@ start_probe() {
 
 await_probe() {
   local answer=''
-  [[ $probe_descriptor ]] || return 0
+  if [[ -z $probe_descriptor ]]; then return; fi
   read -r -u "$probe_descriptor" answer
   exec {probe_descriptor}<&-
   probe_descriptor=''
-  [[ $answer != fit ]] || return 0
+  if [[ $answer == fit ]]; then return; fi
   rule_out_busybox
   fail unfit-tool "${answer:-bash}"
 }
@@ -31,6 +31,6 @@ await_probe() {
 rule_out_busybox() {
   local tool
   for tool in "${tools_needed[@]}"; do
-    ! is_busybox "$tool" || fail busybox "$tool"
+    if is_busybox "$tool"; then fail busybox "$tool"; fi
   done
 }

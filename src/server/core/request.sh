@@ -6,12 +6,12 @@ readonly number_pattern='(0|[1-9][0-9]{0,14})'
 readonly text_pattern=$'"([^"\\\x01-\x1f]|\\\\["\\bfnrt]|\\\\u[0-9a-f]{4})*"'
 
 declare -A request=()
-request_shared=() request_writable=() request_excludes=()
+request_shared=() request_writable=() request_excludes=() request_allows=()
 
 # Returns 1 once the client has gone.
 read_request() {
   local field count=0
-  request=() request_shared=() request_writable=() request_excludes=()
+  request=() request_shared=() request_writable=() request_excludes=() request_allows=()
   while :; do
     IFS= read -r -d '' -n 131000 -t "$wire_patience" field || return 1
     [[ $field ]] || break
@@ -31,6 +31,7 @@ accept_field() {
   if [[ $key == shared ]]; then request_shared+=("$value"); fi
   if [[ $key == writable ]]; then request_writable+=("$value"); fi
   if [[ $key == exclude ]]; then request_excludes+=("$value"); fi
+  if [[ $key == allow ]]; then request_allows+=("$value"); fi
 }
 
 is_valid_field() {
@@ -52,7 +53,7 @@ is_valid_field() {
     web_root | page) stays_inside "$value" ;;
     writable) is_for_the_site "$value" ;;
     shared) is_for_the_site "${value%/}" ;;
-    exclude) [[ $value && $value != *$'\n'* ]] ;;
+    exclude | allow) [[ $value && $value != *$'\n'* ]] ;;
     root | adopt) [[ $value ]] ;;
     *) false ;;
   esac

@@ -1,35 +1,34 @@
 # shellcheck shell=bash
 # The root, which is the script's working directory while it exists.
 
-readonly root_format=1
-root_path='' root_entered=''
+readonly root_format=3
+# The format is 0 if the root has none yet.
+root_path='' root_entered='' root_stored_format=0
 
 choose_root() { root_path=$(server_path "$1") || fail root "$1"; }
 
 server_path() {
   local path=$1
-  [[ $path != \~ && $path != \~/* ]] || path=$HOME${path#\~}
-  [[ $path == /* ]] || path=$HOME/$path
+  if [[ $path == \~ || $path == \~/* ]]; then path=$HOME${path#\~}; fi
+  if [[ $path != /* ]]; then path=$HOME/$path; fi
   resolve_path "$path"
 }
 
 enter_root() {
-  local format=0 known=$root_format
+  root_stored_format=0
   enter_site "$root_path"
-  has_root || return 0
-  read_number format .pawl/format
-  ! holds_previews || known=$previews_format
-  ((format <= known)) || abort refused format "$format"
+  if has_root; then read_number root_stored_format .pawl/format; fi
+  if ((root_stored_format > root_format)); then abort refused format "$root_stored_format"; fi
 }
 
 # The root itself, or one of its previews.
 enter_site() {
   local path=$1
   root_entered=''
-  [[ -e $path ]] || return 0
+  if [[ ! -e $path ]]; then return; fi
   cd -- "$path" || fail root "$path"
   root_entered=true
-  [[ ! -e .pawl || -x .pawl ]] || fail root "$path/.pawl"
+  if [[ -e .pawl && ! -x .pawl ]]; then fail root "$path/.pawl"; fi
 }
 
 has_root() { [[ $root_entered ]]; }

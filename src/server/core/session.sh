@@ -7,21 +7,19 @@ session_restricted=''
 
 # With an argument this is the installed script of a restricted key, and the argument is its root.
 greet() {
-  # A handler, unlike an ignored signal, is not passed on to hooks.
-  trap : HUP PIPE
-  trap remove_workspace EXIT
-  [[ ${BASH_EXECUTION_STRING-} ]] || skip_clients_script "$@"
+  if [[ -z ${BASH_EXECUTION_STRING-} ]]; then skip_clients_script "$@"; fi
   read_request || exit 1
   need token protocol root
   use_token "${request[token]}"
   # What follows this line on stderr is ours, and not a login script's.
   printf '%s\n' "$wire_token" >&2
-  is_whole || send incomplete true
+  if ! is_whole; then send incomplete true; fi
   send hello "$wire_protocol" script "$script_id"
   [[ ${request[protocol]} == "$wire_protocol" ]] || fail version "$wire_protocol"
   start_probe
   choose_root "${request[root]}"
-  if is_restricted; then require_own_root "$1"; fi
+  if is_restricted; then require_keys_root "$1"; fi
+  if ((EUID == 0)); then become_owner; fi
 }
 
 skip_clients_script() {
@@ -38,7 +36,7 @@ skip_clients_script() {
 # The rest follows its first request. scripts/server-script.ts says which functions that holds.
 load_rest() {
   local length rest
-  ! is_whole || return 0
+  if is_whole; then return; fi
   read -r -n 12 -t "$wire_patience" length || exit 1
   rest=$(copy_bytes "$length" | decompress gzip) || fail read script
   eval "$rest"
@@ -48,8 +46,8 @@ is_whole() { declare -F keep_up >/dev/null; }
 
 is_restricted() { [[ $session_restricted ]]; }
 
-require_own_root() {
-  local given=$1 own
-  own=$(server_path "$given") || fail root "$given"
-  [[ $root_path == "$own" ]] || abort refused other-root
+require_keys_root() {
+  local given=$1 allowed
+  allowed=$(server_path "$given") || fail root "$given"
+  [[ $root_path == "$allowed" ]] || abort refused other-root
 }

@@ -10,7 +10,7 @@ declare -A state=()
 
 observe() {
   forget_journal
-  has_root && read_journal
+  if has_root; then read_journal; fi
   observe_files
 }
 
@@ -23,7 +23,7 @@ observe_files() {
     read_freeze
     read_link
   fi
-  ! is_preview || complete_preview_state
+  if is_preview; then complete_preview_state; fi
   name_state
 }
 
@@ -49,8 +49,7 @@ state_is() { [[ ${state[name]} == "$1" ]]; }
 
 read_binding() {
   local project stream
-  [[ -f $root_path/.pawl/binding ]] || return 0
-  if { read -r project && read -r stream; } <"$root_path/.pawl/binding"; then
+  if [[ -f $root_path/.pawl/binding ]] && { read -r project && read -r stream; } <"$root_path/.pawl/binding"; then
     state+=([project]=$project [stream]=$stream)
   fi
 }
@@ -69,11 +68,11 @@ read_freeze() {
 read_link() {
   local path
   if [[ ! -L current ]]; then
-    [[ ! -e current ]] || state[link]=directory
+    if [[ -e current ]]; then state[link]=directory; fi
     return
   fi
   state[link]=dangling
-  [[ -d current ]] || return 0
+  if [[ ! -d current ]]; then return; fi
   state[link]=elsewhere
   for path in "releases/${journal[live]}" "releases/${journal[intent_release]}" releases/*; do
     if [[ current -ef $path ]] && is_name "${path#*/}"; then
@@ -96,6 +95,6 @@ link_is_explained() {
 }
 
 counter_is_explained() {
-  [[ ${state[counter]} != "${journal[generation]}" ]] || return 0
+  if [[ ${state[counter]} == "${journal[generation]}" ]]; then return 0; fi
   has_intent && [[ ${state[counter]} == "${journal[intent_generation]}" ]]
 }

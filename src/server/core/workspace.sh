@@ -8,14 +8,13 @@ workspace_tree=''
 open_workspace() { try_workspace || fail write .pawl/uploads; }
 
 try_workspace() {
-  [[ -z $workspace_path ]] || return 0
+  local path
   await_probe
-  reclaim_directory .pawl/uploads
-  make_directories_once .pawl/uploads || return
   # Another session may sweep the directory away before it is locked.
   until [[ -d $workspace_path ]]; do
     leave_workspace
-    local path=$PWD/.pawl/uploads/$$-$RANDOM$RANDOM
+    path=$PWD/.pawl/uploads/$$-$RANDOM$RANDOM
+    ensure_directories .pawl/uploads || return
     make_private_directory "$path" || return
     workspace_path=$path
     { exec {workspace_descriptor}<"$path"; } 2>/dev/null || continue
@@ -31,12 +30,14 @@ open_tree_workspace() {
 }
 
 try_place_for_tree() {
-  make_directories_once releases .pawl/meta || return
+  ensure_directories releases .pawl/meta || return
   read_mounts
-  workspace_tree=$workspace_path/tree
-  share_mount releases .pawl/uploads && return
-  workspace_tree=$PWD/releases/.upload-${workspace_path##*/}/tree
-  make_private_directory "${workspace_tree%/*}"
+  if share_mount releases .pawl/uploads; then
+    workspace_tree=$workspace_path/tree
+  else
+    workspace_tree=$PWD/releases/.upload-${workspace_path##*/}/tree
+    make_private_directory "${workspace_tree%/*}"
+  fi
 }
 
 flush_workspace() {
@@ -47,46 +48,28 @@ flush_workspace() {
   fi
 }
 
-has_workspace() { [[ $workspace_path ]]; }
-
 remove_workspace() {
-  has_workspace || return 0
-  remove_upload "$workspace_path"
+  if [[ $workspace_path ]]; then remove_upload "$workspace_path"; fi
   leave_workspace
 }
 
 # For a process that is not the one to remove it.
 leave_workspace() {
-  [[ -z $workspace_descriptor ]] || exec {workspace_descriptor}<&-
+  if [[ $workspace_descriptor ]]; then exec {workspace_descriptor}<&-; fi
   workspace_path='' workspace_descriptor='' workspace_tree=''
 }
 
 remove_upload() {
-  local path=$1 trees=() tree
-  trees=("${path%/.pawl/uploads/*}/releases/.upload-${path##*/}" "$path")
-  remove_trees "${trees[@]}" 2>/dev/null && return
-  for tree in "${trees[@]}"; do open_directories "$tree"; done
-  remove_trees "${trees[@]}"
-}
-
-# Lets this user empty the directories that it owns. Files keep their modes: other releases may share them.
-open_directories() {
-  local tree=$1 closed=() before=''
-  [[ -d $tree && ! -L $tree ]] || return 0
-  # Each round can look one level deeper.
-  while walk "$tree" -type d -uid "$EUID" ! -perm -700 -print0 2>/dev/null | mapfile -d '' closed; ((${#closed[@]})); do
-    [[ ${closed[*]} != "$before" ]] || return
-    before=${closed[*]}
-    printf '%s\0' "${closed[@]}" | set_mode_listed u+rwx
-  done
+  local path=$1 tree=${1%/.pawl/uploads/*}/releases/.upload-${1##*/}
+  if remove_trees "$tree" "$path" 2>/dev/null; then return; fi
+  open_to_owner "$tree"
+  open_to_owner "$path"
+  remove_trees "$tree" "$path"
 }
 
 sweep_abandoned_uploads() {
-  local path held
+  local path
   for path in "$PWD"/.pawl/uploads/*; do
-    [[ $path != "$workspace_path" ]] || continue
-    exec {held}<"$path" || continue
-    take_flock 0 "$held" && remove_upload "$path"
-    exec {held}<&-
+    if [[ $path != "$workspace_path" ]]; then unless_in_use "$path" remove_upload "$path"; fi
   done 2>/dev/null
 }

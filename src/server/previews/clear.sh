@@ -11,29 +11,30 @@ write_removal() {
 # It is owed until it has passed, so that a retry runs it again, and a second removal does not.
 run_removal_hook() {
   local removed=${journal_past[0]-}
-  [[ -e .pawl/hook-owed && -z ${state[live]} ]] || return 0
-  has_hook after-switch || return 0
-  ! pin_release "$removed" || give_own_inodes "$removed"
-  run_hook after-switch '' "$removed" || return
+  if [[ ! -e .pawl/hook-owed || ${state[live]} ]]; then return 0; fi
+  if has_hook after-switch; then
+    if use_release "$removed"; then unshare_for_hook "$removed"; fi
+    run_hook after-switch '' "$removed" || return
+  fi
   remove_files .pawl/hook-owed
 }
 
-# Frees a removed preview's space. What is pinned or mounted stays, and so does the lease, for a later sweep.
+# Frees a removed preview's space. What is in use or mounted stays, and so does the lease, for a later sweep.
 clear_preview() {
   local path
-  has_ended lease || return 0
+  if ! has_ended lease; then return; fi
   announce retire unknown
   sweep_abandoned_uploads
   # Retention knows only releases that have records.
   for path in releases/*; do
-    ! is_name "${path#*/}" || make_directories_once ".pawl/meta/${path#*/}.meta"
+    if is_name "${path#*/}"; then ensure_directories ".pawl/meta/${path#*/}.meta"; fi
   done
   retire_releases choose_all
   clear_retired
-  is_empty_preview || return 0
-  try_lock 0 || return 0
-  if has_ended lease && is_empty_preview; then remove_files lease; fi
-  unlock
+  if is_empty_preview && try_lock 0; then
+    if has_ended lease && is_empty_preview; then remove_files lease; fi
+    unlock
+  fi
 }
 
 is_empty_preview() {
@@ -41,43 +42,35 @@ is_empty_preview() {
   ((${#rest[@]} == 0))
 }
 
-# Nothing in a preview is rescued.
-discard_retired() {
-  local name=$1 tree=releases/.$1
-  if ! remove_trees "$tree"; then
-    open_directories "$tree"
-    remove_trees "$tree" || return
-  fi
-  remove_trees ".pawl/meta/$name.retired"
-}
-
-# It starts no process for a preview that is not due.
+# It starts no process for a preview that is not due. What goes wrong with one is left for the next publish.
 sweep_previews() {
-  local lease name
-  for lease in "$root_path"/previews/*/lease; do
-    has_ended "$lease" || has_expired "$lease" || continue
-    name=${lease%/*} name=${name##*/}
-    if [[ $name != "$preview_name" ]] && is_preview_name "$name"; then sweep_preview "$name"; fi
+  local path name
+  local -A swept=([${preview_name:-.}]=true)
+  for path in "$root_path"/previews/*/{lease,.pawl/hook-owed}; do
+    name=${path#"$root_path"/previews/} name=${name%%/*}
+    if [[ ${swept[$name]-} ]] || ! is_preview_name "$name"; then continue; fi
+    if [[ $path == */hook-owed ]] || has_ended "$path" || has_expired "$path"; then
+      swept[$name]=true
+      quietly sweep_preview "$name"
+    fi
   done
 }
 
-# What goes wrong with another preview ends only this subshell, and the next publish tries again.
-sweep_preview() (
-  leave_workspace
-  unpin_releases
-  abort() { exit 1; }
+sweep_preview() {
   enter_preview "$1"
   observe
-  ! has_expired lease || on_own_behalf remove '"It outlived its --keep-days"' expire_preview
-  unpin_releases
+  by_pawl remove '"It outlived its --keep-days"' end_preview
+  stop_using_releases
   clear_preview
-) </dev/null 2>/dev/null
+}
 
-expire_preview() {
-  wait_briefly
-  free_reserve_if_full
-  settle admit_expiry || return 0
-  note expired "$preview_name"
+end_preview() {
+  if has_expired lease; then
+    wait_briefly
+    free_reserve_if_full
+    settle admit_expiry || return 0
+    note expired "$preview_name"
+  fi
   run_removal_hook
   remove_workspace
 }
@@ -86,20 +79,17 @@ expire_preview() {
 free_reserve_if_full() {
   local space bytes inodes all_inodes
   space=$(free_space .) || fail read .
-  read_words "$space" bytes inodes all_inodes
-  ((bytes < 4 * reserve_bytes || (all_inodes > 0 && inodes < ${#reserve_spares[@]}))) || return 0
-  remove_files "$root_path"/.pawl/reserve/*
+  read_numbers "$space" bytes inodes all_inodes
+  if ((bytes < 4 * reserve_bytes || (all_inodes > 0 && inodes < ${#reserve_spares[@]}))); then
+    remove_files "$root_path"/.pawl/reserve/*
+  fi
 }
 
 keep_up_previews() {
   case ${request[command]} in
-    publish)
-      retire_releases choose_surplus
-      sweep_previews
-      ;;
-    stage) retire_releases choose_losers ;;
+    publish) sweep_previews ;;
     remove) clear_preview ;;
   esac
   send_leftovers
-  [[ -e $root_path/${reserve_spares[-1]} ]] || inside "$root_path" fill_reserve
+  if [[ ! -e $root_path/${reserve_spares[-1]} ]]; then inside "$root_path" fill_reserve; fi
 }

@@ -2,8 +2,6 @@
 # A root of previews holds a root for each, in previews/NAME. That is then the script's working directory, while the
 # binding, the clock, hooks/ and shared/ stay those of root_path.
 
-# Later than a site's, so that a pawl without previews refuses the root.
-readonly previews_format=2
 # The preview that the script is in, or would be in if it existed.
 preview_name=''
 
@@ -15,13 +13,13 @@ is_preview_name() { [[ $1 =~ ^[a-z0-9]([a-z0-9-]{0,61}[a-z0-9])?$ ]]; }
 
 enter_requested_preview() {
   preview_name=''
-  holds_previews || has previews || return 0
+  if ! holds_previews && ! has previews; then return; fi
   # Each preview has an environment of its own.
   ignore_stream
-  has preview || return 0
-  [[ -s $root_path/.pawl/binding ]] || return 0
-  ! makes_preview || make_preview "previews/${request[preview]}"
-  enter_preview "${request[preview]}"
+  if has preview && [[ -s $root_path/.pawl/binding ]]; then
+    if makes_preview; then make_preview "previews/${request[preview]}"; fi
+    enter_preview "${request[preview]}"
+  fi
 }
 
 enter_preview() {
@@ -35,7 +33,7 @@ enter_preview() {
 require_plain_preview() {
   local path
   for path in "${1%/*}" "$1" "$1"/{releases,.pawl,.pawl/meta,.pawl/uploads}; do
-    [[ ! -L $path ]] || abort refused preview-link "$path"
+    if [[ -L $path ]]; then abort refused preview-link "$path"; fi
   done
 }
 
@@ -45,17 +43,21 @@ makes_preview() {
   may_write || return
   read_line project .pawl/binding
   [[ ${request[project]-$project} == "$project" ]] || return
-  [[ ${request[command]} != resolve ]] || return 0
-  is_tending_request && has pipeline
+  if [[ ${request[command]} == resolve ]]; then return 0; fi
+  is_preview_switch && has pipeline
 }
 
 make_preview() {
   local path=$1
-  [[ ! -s $path/journal.jsonl || ! -d $path/.pawl/meta || ! -d $path/releases || ! -d .pawl/uploads ]] || return 0
+  if [[ -s $path/journal.jsonl && -d $path/.pawl/meta && -d $path/releases && -d .pawl/uploads ]]; then return; fi
   await_probe
   require_plain_preview "$root_path/$path"
-  [[ ${request[command]} != remove ]] || free_reserve_if_full
-  make_directories .pawl/uploads "$path"/{.pawl/meta,releases} || fail write "$path"
+  if [[ ${request[command]} == remove ]]; then free_reserve_if_full; fi
+  # On a full disk, the expired ones make room.
+  if ! make_directories .pawl/uploads "$path"/{.pawl/meta,releases} 2>/dev/null; then
+    sweep_previews
+    make_directories .pawl/uploads "$path"/{.pawl/meta,releases} || fail write "$path"
+  fi
   flush_directory previews || fail write "$path"
   flush_directory . || fail write "$path"
 }
@@ -67,10 +69,4 @@ complete_preview_state() {
   read_number first "$root_path/max-generation"
   assume_state "\"review/$preview_name\"" "$first"
   if [[ -z ${journal[known]} && ${state[link]} == none && ${state[counter]} == "$first" ]]; then begin_journal "$first"; fi
-}
-
-# Under the lock, as the first step of `init --previews`.
-mark_previews_root() {
-  write_file .pawl/previews ''
-  write_file .pawl/format "$previews_format"
 }

@@ -7,10 +7,12 @@ renew_lease() {
   local now
   printf -v now '%(%s)T' -1
   write_file lease $((now + ${request[keep_days]-30} * 86400))
+  # The hook for a removal is no longer owed once the preview is back.
+  if [[ ${request[command]} == publish ]]; then remove_file .pawl/hook-owed; fi
 }
 
 # Before an upload, so that one which is cut short is found.
-open_lease() { [[ -e lease ]] || create_file lease || fail write lease; }
+open_lease() { create_file lease || fail write lease; }
 
 end_lease() { : >lease || fail write lease; }
 
@@ -23,10 +25,8 @@ has_expired() {
   ((expiry <= now))
 }
 
-# Under the lock. The publish that installed a release is yet to switch to it, and a staged one waits for its click.
-hold_installed() {
-  local release=$1
-  pin_release "$release"
+# Under the lock. A staged release waits for its click.
+lease_for_staged() {
   if [[ ${request[command]} == stage && ! -s lease ]]; then renew_lease; fi
 }
 
@@ -36,10 +36,10 @@ borrow_base() {
   for lease in "$root_path"/previews/*/lease; do
     if [[ $lease -nt $newest && -s $lease && -L ${lease%/*}/current && ! -L ${lease%/*} ]]; then newest=$lease; fi
   done
-  [[ $newest ]] || return 0
+  if [[ -z $newest ]]; then return; fi
   cd -- "${newest%/*}" || return 0
   find_linked_release live
-  use_base "$live"
+  use_as_base "$live"
   cd -- "$home" || fail root "$home"
 }
 
@@ -48,6 +48,6 @@ find_linked_release() {
   local variable=$1 path
   printf -v "$variable" ''
   for path in releases/*; do
-    [[ ! current -ef $path ]] || printf -v "$variable" %s "${path#*/}"
+    if [[ current -ef $path ]]; then printf -v "$variable" %s "${path#*/}"; fi
   done
 }

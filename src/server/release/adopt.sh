@@ -15,7 +15,7 @@ copy_old_site() {
   walk "$workspace_tree" -type l -printf '%P\0' | mapfile -d '' links || return
   for path in "${links[@]}"; do
     target=$(resolve_path "$old/$path") || return
-    [[ $target/ == "$old"/* ]] || make_link "$target" "$workspace_tree/$path" || return
+    if [[ $target/ != "$old"/* ]]; then make_link "$target" "$workspace_tree/$path" || return; fi
   done
   flush_disks "$workspace_tree"
 }
@@ -23,7 +23,7 @@ copy_old_site() {
 # Under the lock. A site that lives outside releases/ gets a name there by a link, so that a rollback can return to it.
 name_adopted_release() {
   local how=$1 path=releases/$2 site
-  make_directories_once releases || fail write releases
+  ensure_directories releases || fail write releases
   if [[ $how == copy ]]; then
     rename "$workspace_tree" "$path" || fail write "$path"
   else

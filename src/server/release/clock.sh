@@ -23,7 +23,6 @@ date_received_files() {
 # Takes the next free second. An upload to several servers brings one that it has taken on the first of them.
 choose_upload_time() {
   local clock last now
-  reclaim_file "$root_path/.pawl/clock"
   exec {clock}<>"$root_path/.pawl/clock" || fail write .pawl/clock
   take_flock "$wire_patience" "$clock" || fail write .pawl/clock
   read_clock last

@@ -50,7 +50,7 @@ place_earlier_links() {
   local wanted=('' "$@") slot drafts=()
   if (($# == 0)); then return 0; fi
   if [[ -L earlier ]]; then return 1; fi
-  make_owners_directory "$root_path/earlier" || return
+  ensure_directories earlier || return
   for slot in "${earlier_slots[@]}"; do
     if ((slot > $#)) || [[ earlier/$slot -ef releases/${wanted[slot]} ]]; then continue; fi
     # Only a link can be pawl's.
@@ -79,6 +79,6 @@ remove_earlier_links() {
   if ((${#links[@]})) && ! remove_files "${links[@]}"; then
     note earlier "$root_path/earlier"
     # They may lead to what must not be served, so a directory that this user cannot change is moved aside.
-    reclaim_directory earlier
+    if [[ ! -w earlier ]]; then rename earlier "earlier.$RANDOM$RANDOM"; fi
   fi
 }

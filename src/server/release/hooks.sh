@@ -15,25 +15,36 @@ is_noexec_hook() {
 require_fit_hooks() {
   local hook
   for hook in before-switch after-switch; do
-    ! is_noexec_hook $hook || fail hook-noexec "$root_path/hooks/$hook"
-    ! is_unfit_hook $hook || fail hook-mode "$root_path/hooks/$hook"
+    if is_noexec_hook $hook; then fail hook-noexec "$root_path/hooks/$hook"; fi
+    if is_unfit_hook $hook; then fail hook-mode "$root_path/hooks/$hook"; fi
   done
 }
 
 # The end of the slow work before a switch.
 before_switch() {
-  local release=${decision[release]} is_new=''
-  ! has_objection || return 0
-  has_any_hook || return 0
-  ! has dry_run || return 0
+  local release=${decision[release]}
+  if has_objection || has dry_run || ! has_any_hook; then return; fi
   await_probe
-  give_own_inodes "$release"
-  has_hook before-switch || return 0
-  if has_passport "$release" && ! was_ever_live "$release" && [[ ${request[command]} != rollback ]]; then is_new=true; fi
-  [[ $is_new && ${request[command]} == publish ]] || try_workspace 2>/dev/null || is_new=''
-  [[ -z $is_new ]] || note_strays "$release"
-  run_hook before-switch "$release" "${state[live]}" || object veto
-  [[ -z $is_new ]] || record_own_files "$release"
+  unshare_for_hook "$release"
+  if ! has_hook before-switch; then return; fi
+  if is_first_switch_to "$release"; then
+    note_strays "$release"
+    run_hook before-switch "$release" "${state[live]}" || object veto
+    record_own_files "$release"
+  else
+    run_hook before-switch "$release" "${state[live]}" || object veto
+  fi
+}
+
+# It opens the workspace for the hook's records. A recovery on a full disk does without them.
+is_first_switch_to() {
+  local release=$1
+  if ! has_passport "$release" || was_ever_live "$release"; then return 1; fi
+  case ${request[command]} in
+    publish) open_workspace ;;
+    recover) try_workspace 2>/dev/null ;;
+    *) false ;;
+  esac
 }
 
 # Also on a retry, which would otherwise turn green without the hook ever having passed.
@@ -42,21 +53,13 @@ after_switch() {
     send_manifests
     return
   fi
-  [[ ${state[live]} ]] || return 0
+  if [[ -z ${state[live]} ]]; then return; fi
   if has_hook after-switch; then
     # No slow work came before a retry, or before a switch that left the link alone.
-    [[ ${decision[basis]} ]] || give_own_inodes "${state[live]}"
+    if [[ -z ${decision[basis]} ]]; then unshare_for_hook "${state[live]}"; fi
     run_hook after-switch "${state[live]}" "${journal_past[0]-}" || send hook_failed true
   fi
   send_check_facts
-}
-
-# A way back matters more than the files of other releases, so only a publish stops for want of room.
-give_own_inodes() {
-  local release=$1
-  unshare_inodes "$release" && return
-  [[ ${request[command]} != publish ]] || fail unshare "$release"
-  note shared-inodes "$release"
 }
 
 # The output goes through a file, so a daemon that the hook leaves holds up nobody.
@@ -68,7 +71,7 @@ run_hook() {
   announce "$hook"
   (become_hook "$hook" "$release" "$previous" "$files/changes") </dev/null >>"$files/output" 2>&1 || status=$?
   output=$(last_bytes 65536 "$files/output" | as_text) || output=''
-  [[ $files == "$workspace_path" ]] || remove_trees "$files"
+  if [[ $files != "$workspace_path" ]]; then remove_trees "$files"; fi
   send hook "$hook $status $output"
   ((status == 0))
 }
@@ -95,8 +98,7 @@ write_hook_files() {
 
 become_hook() {
   local hook=$1 release=$2 previous=$3 changes=$4 commit
-  unpin_releases
-  leave_workspace
+  leave_locks
   unset LC_ALL TZ
   read_commit commit "${release:-$previous}"
   decode_text PAWL_COMMIT "$commit"
@@ -106,4 +108,11 @@ become_hook() {
     PAWL_ROOT=$root_path PAWL_RELEASE=$release PAWL_PREVIOUS_RELEASE=$previous PAWL_PREVIEW=$preview_name \
     PAWL_RELEASE_DIR=$PWD/releases/${release:-$previous}
   become_limited "${request[hook_timeout]/#0/1}" "$root_path/hooks/$hook"
+}
+
+# For a subshell, which must not keep what its parent holds.
+leave_locks() {
+  stop_using_releases
+  end_turn
+  leave_workspace
 }

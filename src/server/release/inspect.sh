@@ -1,151 +1,142 @@
 # shellcheck shell=bash
-# Finds where a release differs from what pawl knows of it. How many of its files are hashed is the depth:
+# Finds where a release differs from its records. There are two depths:
 #
-#   deep      all that were published
-#   changed   those whose inode has changed since the release was sealed
-#   written   the same, but not those that pawl may itself have touched by linking them into another release
-#   glance    only those whose time shows an edit
+#   quick   hashes the published files that do not look as the listing has them
+#   full    hashes all published files
 
 # The ./paths that the last inspection found: published files that are missing or altered, strays, and changed modes.
 inspection_altered=() inspection_strays=() inspection_modes=()
-# And the published files that no other release may take, whatever the reason.
+# And the published files that no other release may take. These may lie in a writable path too.
 inspection_unusable=()
 
-inspect_release() {
-  local release=$1 depth=$2
+# The check before a switch, and verify's. Gives the cause to refuse the release for, or nothing.
+find_damage() {
+  local variable=$1 release=$2 depth=$3
+  printf -v "$variable" ''
+  forget_inspection
+  if ! is_pawls_release "$release"; then return 0; fi
   announce_work inspect "$release"
-  inspect_tree "releases/$release" "$PWD/.pawl/meta/$release.meta" "$depth"
+  if ! has_records "$release"; then
+    printf -v "$variable" no-records
+    return 0
+  fi
+  inspect_release "releases/$release" ".pawl/meta/$release.meta" "$depth" || fail inspect "$release"
+  if ((${#inspection_altered[@]})); then printf -v "$variable" damaged; fi
 }
 
-# Fails if a tool does.
-inspect_tree() {
-  local tree=$1 meta=$2 depth=$3 findings
-  inspection_altered=() inspection_strays=() inspection_modes=() inspection_unusable=()
+# For the slow work before a switch.
+object_if_damaged() {
+  local release=$1 damage
+  find_damage damage "$release" quick
+  case $damage in
+    no-records) object no-records ;;
+    damaged)
+      object damaged
+      send_inspection
+      ;;
+  esac
+}
+
+# Leaves out the writable paths. Fails if a tool does.
+inspect_release() {
+  local tree=$1 meta=$2 depth=$3 writable
+  forget_inspection
+  if [[ $depth == quick && ! -s $meta/writable ]] && is_as_listed "$tree" "$meta"; then return 0; fi
+  read_writable_pattern writable "$meta" || return
+  compare_with_records "$tree" "$meta" "$depth" "$writable"
+}
+
+# compare_with_records TREE META DEPTH SKIPPED
+compare_with_records() {
+  local tree=$1 meta=$2 differences
   if [[ ! -r $tree || ! -x $tree ]]; then
-    inspection_modes=(.) inspection_unusable=(.)
-    return
+    inspection_altered=(.) inspection_unusable=(.)
+    return 0
   fi
-  [[ $depth == deep ]] || ! is_untouched "$tree" "$meta" "$depth" || return 0
-  # shellcheck disable=SC2034 # read by its name
-  inside "$tree" list_findings "$meta" "$depth" | mapfile -d '' findings || return
-  classify_findings "$meta" findings
+  # A file may be deleted between the walk and its hash. The next try finds it missing.
+  for _ in 1 2 3; do
+    # shellcheck disable=SC2034 # read by its name
+    if list_differences "$@" | mapfile -d '' differences; then
+      classify_differences "$tree" "$meta" differences
+      return
+    fi
+  done
+  return 1
 }
 
-found_anything() { ((${#inspection_altered[@]} + ${#inspection_strays[@]} + ${#inspection_modes[@]})); }
-
-# One pass settles the usual case: no directory has changed since the release was installed, and no file is suspect.
-is_untouched() {
-  local tree=$1 meta=$2 depth=$3 signs test future top=0 whole_time='^[0-9]*\.0*$'
-  [[ -f $meta/directory-seal && -f $meta/seal && ! $meta/manifest -nt $meta/directory-seal ]] || return
-  suspect_test test "$meta" "$depth"
-  # pawl gives files whole seconds, so any other time shows an edit. Files that a hook made have any time.
-  [[ ! -s $meta/own ]] || whole_time='^[0-9]*\.[0-9]*$'
-  printf -v future '%(%s)T' -1
-  # Retiring a release renames its top directory, so there only a change of entries counts.
-  if [[ $depth == glance ]]; then
-    [[ ! $tree -nt $meta/directory-seal ]] || return
-    top=1
-  fi
-  signs=$(walk "$tree" -mindepth $top \( -newerct "@$((future + 2))" -o -newermt "@$((future + 2 * clock_tolerance))" \
-    -o -type d -cnewer "$meta/directory-seal" -o -type f "${test[@]}" \) -printf 'changed\n' -quit \
-    -o -type f -printf '%T@\n' 2>&1 | filter_lines -c -v "$whole_time") || return
-  [[ $signs == 0 ]]
+# Entries that the tree has and should not; after a tab, those that it lacks; and the records of edited files.
+list_differences() {
+  local tree=$1 meta=$2 skipped=$4 writable
+  read_writable_pattern writable "$meta" || return
+  inside "$tree" list_entries '' "$skipped" | sorted | not_in entries_of own_records "$meta" |
+    differing_from entries_of published_records "$meta" | filter -v -E "^[ dlmx?]$writable" | followed_by list_edited "$@"
 }
 
-# suspect_test ARRAY META DEPTH: the test, for find, that marks a file to be hashed.
-suspect_test() {
-  local -n words=$1
-  local meta=$2 depth=$3 now
-  printf -v now '%(%s)T' -1
-  words=(-true)
-  [[ $depth != deep && -f $meta/seal ]] || return 0
-  # A change that lies in the future shows that the clock has gone back, and then the seal proves nothing.
-  words=(\( -cnewer "$meta/seal" -o -newerct "@$((now + 2))" \))
-  [[ $depth != written ]] || words+=(-links 1)
-  [[ $depth != glance || -s $meta/own ]] || words=(-false)
-}
-
-# list_suspects TEST…: the files that the test marks, and those whose time shows an edit.
-list_suspects() {
-  walk_readable -type f \( "$@" -printf '/%p\0' -o -printf '%T@/%p\0' \) | filter -v '^[0-9]*\.0*/' | after_field 1
-}
-
-# list_edited RECORDS META TEST…: the records of those suspects whose content is not what RECORDS has for them.
 list_edited() {
-  local records=$1 meta=$2
-  list_suspects "${@:3}" | sorted | also_in files_of "$records" "$meta" | not_in list_unreadable | hash_listed |
-    not_in "$records" "$meta"
+  local tree=$1 meta=$2 depth=$3 skipped=$4
+  if [[ $depth == quick ]]; then
+    list_suspects "$meta" inside "$tree" list_tree "$skipped"
+  else
+    inside "$tree" list_tree "$skipped" | filter '^f' | paths_of_listing | sorted
+  fi | hash_and_compare "$tree" published_records "$meta"
 }
 
-list_unreadable() { walk_readable -type f ! -perm 644 ! -perm 755 ! -readable -print0 | sorted; }
-
-# Entries that the tree has and should not; after a tab, those that it lacks; and whole records of edited files.
-list_findings() {
-  local meta=$1 depth=$2 test writable below_writable
-  suspect_test test "$meta" "$depth"
-  read_writable writable "$meta"
-  pattern_below below_writable "${writable[@]}"
-  # The site may be busy in there, and what is in them matters only to a release that would take it.
-  [[ $depth == changed ]] || leave_out "${writable[@]}"
-  sorted_entries | not_in entries_of own_records "$meta" | differing_from entries_of published_records "$meta" |
-    filter -v -E "^[ dlmx?]$below_writable" | followed_by list_edited published_records "$meta" "${test[@]}"
+# hash_and_compare TREE PRODUCER…: hashes the files on stdin that the producer has records for, and prints the records
+# that differ from its own. It passes over what this user cannot read.
+hash_and_compare() {
+  local tree=$1 beginning
+  mapfile -d '' -n 1 beginning
+  if ((${#beginning[@]} == 0)); then return 0; fi
+  { printf '%s\0' "${beginning[@]}" && print_files; } | also_in files_of "${@:2}" | not_in list_unreadable "$tree" |
+    inside "$tree" hash_listed | not_in "${@:2}"
 }
 
-# classify_findings META ARRAY
-classify_findings() {
-  local meta=$1 finding path writable changed=() extra=() modes=()
-  local -n all_findings=$2
-  # `excused` has the ./paths that are writable or closed.
-  local -A named=() excused=()
-  for finding in "${all_findings[@]}"; do
-    path=${finding%%//*} path=.${path#*.}
-    case $finding in
+list_unreadable() { inside "$1" walk_readable -type f ! -perm -444 ! -readable -print0 | sorted; }
+
+# classify_differences TREE META ARRAY
+classify_differences() {
+  local tree=$1 meta=$2 difference path writable extra=() modes=() changed=() unreadable=()
+  local -n all_differences=$3
+  # A path is named once, for the gravest of its differences.
+  local -A named=()
+  read_writable_pattern writable "$meta" || return
+  for difference in "${all_differences[@]}"; do
+    path=${difference%%//*} path=.${path#*.}
+    case $difference in
       [\ l?].*) extra+=("$path") ;;
       [mx].* | $'\t'x.*) modes+=("$path") ;;
-      u.*) excused[$path]=closed inspection_unusable+=("$path") ;;
-      t.*) inspection_unusable+=("$path") ;;
+      u.*) unreadable+=("$path") ;;
       d.*) named[$path]=true ;;
       $'\t'[dm].*) ;;
       *) changed+=("$path") ;;
     esac
   done
-  read_writable writable "$meta"
-  # shellcheck disable=SC2034 # read by its name
-  for path in "${writable[@]}"; do excused[./$path]=writable; done
-  for path in "${changed[@]}"; do
-    inspection_unusable+=("$path")
-    named[$path]=true
-    # What cannot be seen is not known to be altered.
-    is_within excused "$path" || inspection_altered+=("$path")
-  done
-  for path in "${extra[@]}"; do
-    [[ ${named[$path]-} ]] || inspection_strays+=("$path")
-    named[$path]=true
-  done
-  for path in "${modes[@]}"; do
-    [[ ${named[$path]-} ]] || is_below "$path" "${writable[@]}" || inspection_modes+=("$path")
+  # Another owner or mode is no damage, so a file that cannot be hashed is judged by its size and time.
+  if ((${#unreadable[@]})); then
+    list_written "$meta" inside "$tree" list_tree | also_in list_unreadable "$tree" | also_in files_of published_records "$meta" |
+      mapfile -d '' -O "${#changed[@]}" changed || return
+  fi
+  inspection_unusable=("${changed[@]}" "${unreadable[@]}")
+  name_once inspection_altered "${changed[@]}"
+  name_once inspection_strays "${extra[@]}"
+  name_once inspection_modes "${modes[@]}"
+}
+
+# name_once ARRAY PATH…: a step of classify_differences, whose `named` and `writable` it uses.
+name_once() {
+  local -n findings=$1
+  local path
+  for path in "${@:2}"; do
+    if [[ -z ${named[$path]-} && ! $path =~ ^$writable ]]; then findings+=("$path"); fi
     named[$path]=true
   done
 }
 
-# is_within TABLE ./PATH: whether the path, or a directory above it, is one of the table's keys.
-is_within() {
-  local -n table=$1
-  local path=$2
-  until [[ ${table[$path]-} ]]; do
-    [[ $path == */* ]] || return
-    path=${path%/*}
-  done
-}
+forget_inspection() { inspection_altered=() inspection_strays=() inspection_modes=() inspection_unusable=(); }
 
-# is_below ./PATH DIRECTORY…
-is_below() {
-  local path=$1 directory
-  for directory in "${@:2}"; do
-    [[ $path/ != "./$directory"/* ]] || return 0
-  done
-  return 1
-}
+found_anything() { ((${#inspection_altered[@]} + ${#inspection_strays[@]} + ${#inspection_modes[@]})); }
+
+is_whole_release() { ! found_anything && ((${#inspection_unusable[@]} == 0)); }
 
 # A few paths of each kind, and how many there are.
 send_inspection() {
@@ -154,17 +145,3 @@ send_inspection() {
   send_each strays "${inspection_strays[@]:0:10}"
   send_each modes "${inspection_modes[@]:0:10}"
 }
-
-# For the slow work before a switch.
-object_if_altered() {
-  local release=$1 depth=$2
-  inspect_release "$release" "$depth" || fail inspect "$release"
-  ((${#inspection_altered[@]})) || return 0
-  object damaged
-  send_inspection
-}
-
-# A seal's time is when pawl last touched a release's files, or its directories.
-seal() { : 2>/dev/null >"$1/seal"; }
-
-seal_directories() { : 2>/dev/null >"$1/directory-seal"; }

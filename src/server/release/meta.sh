@@ -1,34 +1,46 @@
 # shellcheck shell=bash
-# What .pawl/meta/RELEASE.meta says about a release, and the pins that keep a release from retention.
+# What .pawl/meta/RELEASE.meta says about a release.
 # A read_* or find_* function sets the variable that it is given, to nothing if there is no answer.
 
-# Shared flocks on those directories. They end with the process, however that ends.
-pin_descriptors=()
+# The passport's own format.
+readonly passport_format=1
 
 is_numbered() { [[ $1 =~ ^$number_pattern-[0-9a-f]{8}$ ]]; }
 
-# Anything else that is or was live is an adopted release.
 has_passport() { [[ -f .pawl/meta/$1.meta/passport.json ]] && is_numbered "$1"; }
 
-# The name alone proves nothing: other tools call releases TIMESTAMP-COMMIT.
+# Anything else that is or was live is an adopted release. The name alone proves nothing, since other tools call
+# releases TIMESTAMP-COMMIT. So where the passport is lost, the journal or the marker must tell.
 is_pawls_release() {
-  local release=$1 markers
+  local release=$1 signs
   is_numbered "$release" || return
-  ! has_passport "$release" || return 0
-  markers=$(allow_status_1 walk "releases/$release/" -name 'pawl-*.txt' -print -quit 2>/dev/null) || fail read "releases/$release"
-  [[ $markers ]]
+  if has_passport "$release" || [[ -e .pawl/meta/$release.meta/manifest ]]; then return 0; fi
+  signs=$(find_publish "$release") || fail read journal.jsonl
+  if [[ -z $signs ]]; then
+    signs=$(allow_status_1 walk "releases/$release/" -name 'pawl-*.txt' -print -quit 2>/dev/null) || fail read "releases/$release"
+  fi
+  [[ $signs ]]
+}
+
+# Whether there is anything to check the release against: a manifest that has the passport's digest.
+has_records() {
+  local release=$1 meta=.pawl/meta/$1.meta passport digest
+  [[ -r $meta/passport.json && -r $meta/manifest && -r $meta/added ]] || return
+  read_passport passport "$release"
+  digest=$(hash_input <"$meta/manifest") || fail inspect "$release"
+  [[ $passport == *",\"digest\":\"$digest\""* ]]
 }
 
 read_passport() {
   local variable=$1 release=$2
   printf -v "$variable" ''
-  ! has_passport "$release" || read_line "$variable" ".pawl/meta/$release.meta/passport.json"
+  if has_passport "$release"; then read_line "$variable" ".pawl/meta/$release.meta/passport.json"; fi
 }
 
 # How the passport of this request's release begins.
 passport_head() {
   local variable=$1 release=$2
-  printf -v "$variable" '{"format":%s,"release":"%s","pipeline_id":%s,"project":%s,"stream":%s,"digest":"' "$root_format" \
+  printf -v "$variable" '{"format":%s,"release":"%s","pipeline_id":%s,"project":%s,"stream":%s,"digest":"' "$passport_format" \
     "$release" "${request[pipeline]}" "${request[project]-${state[project]}}" "${request[stream]-${state[stream]}}"
 }
 
@@ -44,7 +56,7 @@ read_commit() {
 read_upload_id() {
   local variable=$1 release=$2
   read_line "$variable" ".pawl/meta/$release.meta/id"
-  is_hex "${!variable}" 8 || printf -v "$variable" 0
+  if ! is_hex "${!variable}" 8; then printf -v "$variable" 0; fi
 }
 
 is_newer_upload() { [[ .pawl/meta/$1.meta/passport.json -nt .pawl/meta/$2.meta/passport.json ]]; }
@@ -55,7 +67,7 @@ is_older_upload() { is_newer_upload "$2" "$1"; }
 read_marker() {
   local variable=$1 release=$2
   printf -v "$variable" ''
-  ! has_passport "$release" || IFS= read -r -d '' "${variable?}" <".pawl/meta/$release.meta/marker" || true
+  if has_passport "$release"; then read_text "$variable" ".pawl/meta/$release.meta/marker"; fi
 }
 
 marker_body() {
@@ -74,18 +86,31 @@ find_web_root() {
 find_front_page() {
   local variable=$1 release=$2 served name
   printf -v "$variable" ''
-  [[ $release ]] || return 0
+  if [[ -z $release ]]; then return; fi
   find_web_root served "$release"
   for name in index.html index.htm index.php; do
-    [[ ! -e $served/$name ]] || printf -v "$variable" %s $name
+    if [[ -e $served/$name ]]; then printf -v "$variable" %s $name; fi
   done
+}
+
+# read_shared ARRAY RELEASE
+read_shared() {
+  local array=$1 file=.pawl/meta/$2.meta/layout
+  if [[ ! -r $file ]]; then file=/dev/null; fi
+  mapfile -t -s 1 "$array" <"$file"
 }
 
 # read_writable ARRAY META
 read_writable() {
   local array=$1 file=$2/writable
-  [[ -f $file ]] || file=/dev/null
+  if [[ ! -f $file ]]; then file=/dev/null; fi
   mapfile -d '' "$array" <"$file"
+}
+
+read_writable_pattern() {
+  local variable=$1 meta=$2 directories
+  read_writable directories "$meta" || return
+  pattern_below "$variable" "${directories[@]}"
 }
 
 predates_reset() { [[ -e .pawl/meta/$1.meta/before-reset ]]; }
@@ -96,26 +121,10 @@ mark_before_reset() {
   for path in releases/*; do
     is_numbered "${path#*/}" || continue
     meta=.pawl/meta/${path#*/}.meta
-    make_directories_once "$meta" || fail write "$meta"
+    ensure_directories "$meta" || fail write "$meta"
     create_file "$meta/before-reset" || fail write "$meta"
   done
   flush_disks .pawl || fail write .pawl/meta
-}
-
-# Returns 1 if the release is not pawl's, or has just been retired.
-pin_release() {
-  local release=$1 descriptor
-  has_passport "$release" || return
-  { exec {descriptor}<".pawl/meta/$release.meta"; } 2>/dev/null || return
-  pin_descriptors+=("$descriptor")
-  take_flock "$wire_patience" -s "$descriptor" || fail read ".pawl/meta/$release.meta"
-  [[ -d releases/$release ]]
-}
-
-unpin_releases() {
-  local descriptor
-  for descriptor in "${pin_descriptors[@]}"; do exec {descriptor}<&-; done
-  pin_descriptors=()
 }
 
 # announce_work STEP RELEASE: for a step that takes as long as the release is large.

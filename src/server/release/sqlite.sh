@@ -4,8 +4,8 @@
 # find_stuck_databases ARRAY: the live release's shared paths that are such a database.
 find_stuck_databases() {
   local -n stuck=$1
-  local layout=.pawl/meta/${state[live]}.meta/layout paths=() path file
-  if [[ -r $layout ]]; then mapfile -t -s 1 paths <"$layout"; fi
+  local paths path file
+  read_shared paths "${state[live]}"
   for path in "${paths[@]}"; do
     # SQLite follows links. The answer is only for a warning, so a tool that fails gives none.
     if is_sqlite_file "$root_path/shared/$path" && file=$(resolve_path "$root_path/shared/$path"); then

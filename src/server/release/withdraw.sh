@@ -14,15 +14,7 @@ declare -A withdraw_unmarked=()
 # The mark lies beside the release's records, which an adopted release lacks, and which may be another user's.
 is_withdrawn() { [[ -e .pawl/meta/$1.withdrawn || ${withdraw_unmarked[/$1]-} ]]; }
 
-# The patterns stay with the upload, for a click without flags and for a recovery. The build itself has no such file.
-describe_excludes() {
-  local meta=$1
-  if has exclude; then
-    printf '%s\n' "${request_excludes[@]}" >"$meta/exclude" && printf '%s\n' "${request_excludes[@]}" >"$meta/clean-of"
-  fi
-}
-
-# A click may exclude more than was staged.
+# The patterns stay with the upload, for a click without flags and for a recovery. A click may exclude more.
 store_excludes() {
   local file=.pawl/meta/$1.meta/exclude
   if has_new_excludes "$1"; then
@@ -63,7 +55,7 @@ search_release() {
     withdraw_findings[$release]=holds
   else
     withdraw_findings[$release]=clean
-    if ! is_numbered "$release"; then make_owners_directory "$PWD/$meta"; fi
+    if ! is_numbered "$release"; then ensure_directories "$meta"; fi
     printf %s "$withdraw_patterns" >"$meta/clean-of"
   fi
 } 2>/dev/null
@@ -73,13 +65,13 @@ list_excluded() {
   local release=$1 rest=$withdraw_patterns pattern
   while [[ $rest == *$'\n'* ]]; do
     pattern=${rest%%$'\n'*} rest=${rest:${#pattern}+1}
-    list_own_paths "$release" | filter -P -e "$utf8_pattern" | filter -P -e "(*UTF)$pattern" || return
-    list_own_paths "$release" | filter -v -P -e "$utf8_pattern" | filter -P -e "$pattern" || return
+    list_served_paths "$release" | filter -P -e "$utf8_pattern" | filter -P -e "(*UTF)$pattern" || return
+    list_served_paths "$release" | filter -v -P -e "$utf8_pattern" | filter -P -e "$pattern" || return
   done
 }
 
 # A link to a shared file serves the server's copy, which is often the very reason for an --exclude.
-list_own_paths() { walk "releases/$1/" -name .pawl-web -prune -o ! -type d ! -lname '*/shared/*' -printf '%P\0'; }
+list_served_paths() { walk "releases/$1/" -name .pawl-web -prune -o ! -type d ! -lname '*/shared/*' -printf '%P\0'; }
 
 # Under the lock, once the publish of the incoming release is decided.
 withdraw_releases() {

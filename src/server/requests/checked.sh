@@ -5,6 +5,6 @@ serve_checked() {
   need op release check
   lock_and_observe
   admit 'done' release "${request[release]}"
-  [[ ! -f journal.jsonl ]] || append_record check
+  if [[ -f journal.jsonl ]]; then append_record check; fi
   unlock
 }

@@ -5,17 +5,17 @@ serve_doctor() {
   local nearest=$root_path space databases=()
   observe_at_rest
   admit 'done'
-  ! state_is settled || require_binding
+  if state_is settled; then require_binding; fi
   while [[ ! -e $nearest ]]; do nearest=${nearest%/*} nearest=${nearest:-/}; done
   send_unwritable "$nearest" "$root_path"/{releases,previews,rescued,journal.jsonl,.pawl,.pawl/meta}
-  [[ ! -d $root_path/releases ]] || nearest=$root_path/releases
+  if [[ -d $root_path/releases ]]; then nearest=$root_path/releases; fi
   send_closed "$nearest"
   send_selinux_label "$nearest"
   send_unfit_hooks
   space=$(free_space "$nearest") || fail read "$nearest"
   send space "$space"
-  ! has_tool zstd || send zstd true
-  ! has_root || send_leftovers
+  if has_tool zstd; then send zstd true; fi
+  if has_root; then send_leftovers; fi
   find_stuck_databases databases
   send_each sqlite "${databases[@]}"
   send_check_facts
@@ -24,7 +24,7 @@ serve_doctor() {
 send_unwritable() {
   local path
   for path; do
-    [[ ! -e $path || -w $path ]] || send unwritable "$path"
+    if [[ -e $path && ! -w $path ]]; then send unwritable "$path"; fi
   done
 }
 
@@ -33,7 +33,7 @@ send_closed() {
   local path=$1 closed
   while [[ $path ]]; do
     closed=$(walk "$path" -maxdepth 0 ! -perm -001 -printf .) || fail read "$path"
-    [[ -z $closed ]] || send closed "$path"
+    if [[ $closed ]]; then send closed "$path"; fi
     path=${path%/*}
   done
 }
@@ -42,7 +42,7 @@ send_closed() {
 send_selinux_label() {
   local path=$1 enforcing label
   read_line enforcing /sys/fs/selinux/enforce
-  [[ $enforcing == 1 ]] || return 0
+  if [[ $enforcing != 1 ]]; then return; fi
   label=$(selinux_label "$path") || label=''
   send selinux_label "${label:-unknown}"
 }

@@ -2,7 +2,7 @@
 # freeze, unfreeze and approve.
 
 serve_freeze() {
-  [[ ${request[command]} != freeze ]] || need reason
-  [[ ${request[command]} != approve ]] || need pipeline
+  if [[ ${request[command]} == freeze ]]; then need reason; fi
+  if [[ ${request[command]} == approve ]]; then need pipeline; fi
   settle admit_freeze
 }

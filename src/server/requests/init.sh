@@ -4,10 +4,8 @@
 serve_init() {
   apply_rules admit_init
   # An initialised root is left as it is, and a request that fails leaves none of pawl's files behind.
-  if ! decided admitted; then
-    ! outcome_is 'done' || return 0
-    has_state_directory || return 0
-  fi
+  if outcome_is 'done' && ! decided admitted; then return; fi
+  if ! decided admitted && ! has_state_directory; then return; fi
   settle admit_init make_root
 }
 
@@ -21,7 +19,7 @@ make_root() {
     for path in . releases; do
       walk $path -maxdepth 0 -perm 700 -print0 | set_mode_listed 755 || fail root "$root_path"
     done
-    ! has adopt || copy_old_site || fail adopt "${request[adopt]}"
+    if has adopt; then copy_old_site || fail adopt "${request[adopt]}"; fi
   fi
   start_clock
   announce flush unknown

@@ -4,18 +4,16 @@
 serve_recover() {
   need mode reason
   require_fit_hooks
-  settle admit_recover prepare_recover || return 0
-  after_switch
+  if settle admit_recover prepare_recover; then after_switch; fi
 }
 
 prepare_recover() {
   local release=${decision[release]}
-  [[ $release ]] || return 0
-  ! decided leave_link || return 0
-  if link_is "$release"; then
-    ! has_hook after-switch || give_own_inodes "$release"
-  else
+  if [[ -z $release ]] || decided leave_link; then return; fi
+  if ! link_is "$release"; then
     prepare_return
+  elif has_hook after-switch; then
+    unshare_for_hook "$release"
   fi
 }
 

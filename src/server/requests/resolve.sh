@@ -6,7 +6,7 @@ readonly result_pattern='"event":"result","command":"([a-z]+)","outcome":"([a-z-
 serve_resolve() {
   local record
   need op
-  ! has_state_directory || cancel_operation
+  if has_state_directory; then cancel_operation; fi
   observe_at_rest
   record=$(find_record "${request[op]}" 'intent|result') || fail read journal.jsonl
   if [[ $record =~ $result_pattern ]]; then
@@ -21,23 +21,18 @@ serve_resolve() {
 
 cancel_operation() {
   await_probe
-  reclaim_directory .pawl/cancelled
-  make_directories_once .pawl/cancelled || fail write .pawl/cancelled
+  ensure_directories .pawl/cancelled || fail write .pawl/cancelled
   ensure_file ".pawl/cancelled/${request[op]}"
-}
-
-run_removal_hook_again() {
-  act_for remove
-  run_removal_hook || send hook_failed true
 }
 
 # Does what the first script may not have lived to do.
 resume() {
   local command=$1
   flush_journal
-  [[ $command != remove ]] || run_removal_hook_again
-  [[ $command == @(publish|rollback|recover) && ${decision[release]} == "${state[live]}" ]] || return 0
-  outcome_is accepted rolled-back already-live 'done' || return 0
   act_for "$command"
-  after_switch
+  if [[ $command == remove ]]; then
+    run_removal_hook || send hook_failed true
+  elif [[ $command == @(publish|rollback|recover) && ${decision[release]} == "${state[live]}" ]]; then
+    if outcome_is accepted rolled-back already-live 'done'; then after_switch; fi
+  fi
 }

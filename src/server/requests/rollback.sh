@@ -24,9 +24,9 @@ resolve_expectation() {
   fi
 }
 
-# Before going back to a release, all of it is hashed again.
 prepare_return() {
   local release=${decision[release]}
-  if pin_release "$release" && ! has allow_damaged; then object_if_altered "$release" deep; fi
+  use_release "$release"
+  if ! has allow_damaged; then object_if_damaged "$release"; fi
   before_switch
 }

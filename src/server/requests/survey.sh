@@ -7,20 +7,22 @@ serve_survey() {
   # A switch in progress looks unsettled from here, so that is no reason to skip the upload.
   if state_is uninitialised || state_is settled; then
     require_new_number || return 0
-    has staging || require_consent || return 0
+    if ! has staging; then require_consent || return 0; fi
   fi
   require_shared_files
+  require_shared_links || abort invalid shared-dropped "${decision[detail]}"
   admit 'done'
   send_front_page
   send_clock
-  ! has_tool zstd || send zstd true
+  if has_tool zstd; then send zstd true; fi
   choose_base
-  has_base || return 0
+  if ! has_base; then return; fi
   send base "${base[name]}"
   send_file manifest "${base[meta]}/manifest.gz"
   send_file blocks "${base[meta]}/blocks"
-  # Otherwise the base is examined after the reply, and a plan that asks for too much is declined.
-  base_is_written_to || return 0
-  examine_base
-  send_unusable
+  # Otherwise the base is inspected after the reply, and a plan that asks for too much is declined.
+  if base_is_written_to; then
+    inspect_base
+    send_unusable
+  fi
 }

@@ -1,17 +1,18 @@
 # shellcheck shell=bash
 
 serve_verify() {
-  local pinned=''
+  local damage
   lock_and_observe
-  ! pin_release "${state[live]}" || pinned=true
+  use_release "${state[live]}"
   unlock
-  require_own_binding || return 0
-  require_settled || return 0
+  if ! require_own_binding || ! require_settled; then return; fi
   admit 'done' release "${state[live]}"
-  if [[ $pinned ]]; then
-    inspect_release "${state[live]}" deep || fail inspect "${state[live]}"
-    ! found_anything || verdict unverified damaged
-    send_inspection
+  find_damage damage "${state[live]}" full
+  if [[ $damage == no-records ]]; then
+    verdict unverified no-records
+  elif found_anything; then
+    verdict unverified damaged
   fi
+  send_inspection
   send_check_facts
 }

@@ -6,29 +6,32 @@ require_fitting_root() {
   local command=${request[command]}
   if is_preview; then
     require_binding || return
-    [[ $command != init ]] || verdict refused holds-previews || return
-    has_root || [[ $command != @(rollback|recover|reset|freeze|unfreeze|approve|checked) ]] || verdict refused no-preview
+    if [[ $command == init ]]; then
+      verdict refused holds-previews
+    elif ! has_root && [[ $command == @(rollback|recover|reset|freeze|unfreeze|approve|checked) ]]; then
+      verdict refused no-preview
+    fi
+  elif has preview && holds_site; then
+    verdict refused holds-site
   elif has preview; then
-    ! holds_site || verdict refused holds-site || return
     [[ $command == doctor ]] || verdict blocked uninitialised
   elif holds_previews; then
     [[ $command == @(init|recover|resolve|look|status|history|doctor) ]] || verdict refused holds-previews
-  else
-    has_root || [[ $command == @(init|doctor) ]] || verdict blocked uninitialised
+  elif ! has_root; then
+    [[ $command == @(init|doctor) ]] || verdict blocked uninitialised
   fi
 }
 
 holds_site() {
-  ! holds_previews || return
+  if holds_previews; then return 1; fi
   [[ ${state[project]} || ${state[link]} != none ]] || ever_published
 }
 
 require_same_kind() {
   if has previews; then
-    ! has adopt || verdict refused holds-site || return
-    ! holds_site || verdict refused holds-site
-  else
-    ! holds_previews || verdict refused holds-previews
+    if has adopt || holds_site; then verdict refused holds-site; fi
+  elif holds_previews; then
+    verdict refused holds-previews
   fi
 }
 
@@ -46,10 +49,10 @@ admit_expiry() {
 }
 
 # What was begun is finished, and what someone else did is kept.
-admit_tending() {
+admit_preview_recovery() {
   local mode known
   for mode in finish keep restore; do
-    ! mode_applies $mode || break
+    if mode_applies $mode; then break; fi
   done
   choose_mode "$mode"
   admit_recover || return

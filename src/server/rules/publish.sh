@@ -5,15 +5,16 @@ admit_publish() {
   local upload=''
   name_candidate
   require_new_number || return
-  ! has not_head || verdict stale-rejected not-head || return
+  if has not_head; then verdict stale-rejected not-head || return; fi
   require_consent || return
   if ! is_unsent; then
     require_release || return
     read_upload_id upload "${decision[release]}"
   fi
+  require_shared_links || return
   admit accepted kind publish generation "${request[pipeline]}" basis "${decision[release]} $upload"
   # Only once the release is known to be whole: a page that was deleted on the server is damage.
-  is_unsent || needs_preparing || has_objection || require_front_page
+  if ! is_unsent && ! needs_preparing && ! has_objection; then require_front_page; fi
 }
 
 admit_stage() {
@@ -45,7 +46,7 @@ find_staged() {
       newest=$release
       break
     fi
-    ! is_newer_upload "$release" "$newest" || newest=$release
+    if is_newer_upload "$release" "$newest"; then newest=$release; fi
   done
   printf -v "$variable" %s "$newest"
 }
@@ -58,7 +59,9 @@ require_settled() {
   esac
 }
 
-require_initialised() { ! state_is uninitialised || verdict blocked uninitialised; }
+require_initialised() {
+  if state_is uninitialised; then verdict blocked uninitialised; fi
+}
 
 # A request that names no project or stream means the root's own.
 require_binding() {
@@ -69,20 +72,26 @@ require_binding() {
 }
 
 # For a request that a root without a binding can answer too.
-require_own_binding() { [[ -z ${state[project]} ]] || require_binding; }
+require_own_binding() {
+  if [[ ${state[project]} ]]; then require_binding; fi
+}
 
 require_new_number() {
   require_settled || return
   require_binding || return
-  [[ -z ${state[live]} || ${decision[release]} != "${state[live]}" ]] || verdict already-live retry || return
+  if [[ ${state[live]} && ${decision[release]} == "${state[live]}" ]]; then verdict already-live retry || return; fi
   ((request[pipeline] > state[counter])) || verdict stale-rejected number
 }
 
 # What people have said against this publish, unless they have approved it since.
 require_consent() {
-  [[ ${state[approved]} != "${request[pipeline]}" ]] || return 0
-  [[ -z ${state[freeze]} ]] || verdict refused frozen || return
-  if has unattended && has commit && is_barred "${request[commit]}"; then verdict refused rolled-back-commit; fi
+  if [[ ${state[approved]} == "${request[pipeline]}" ]]; then
+    return 0
+  elif [[ ${state[freeze]} ]]; then
+    verdict refused frozen
+  elif has unattended && has commit && is_barred "${request[commit]}"; then
+    verdict refused rolled-back-commit
+  fi
 }
 
 require_release() {
@@ -97,9 +106,21 @@ require_front_page() {
   local live_page new_page allowed
   find_front_page live_page "${state[live]}"
   find_front_page new_page "${decision[release]}"
-  [[ $live_page && -z $new_page ]] || return 0
+  if [[ -z $live_page || $new_page ]]; then return 0; fi
   read_line allowed ".pawl/meta/${decision[release]}.meta/may-lose"
   [[ " $allowed ${request[may_lose]-} " == *" $live_page "* ]] || verdict invalid front-page "$live_page"
+}
+
+# A click goes by what was staged, and may allow more.
+require_shared_links() {
+  local release=${decision[release]} shared=("${request_shared[@]%/}") allowed='' lost
+  if [[ ${request[command]} == publish ]] && ! is_unsent; then
+    read_shared shared "$release"
+    read_text allowed ".pawl/meta/$release.meta/allow"
+  fi
+  if has allow; then printf -v allowed '%s\n' "${allowed%$'\n'}" "${request_allows[@]}"; fi
+  find_dropped_links lost "${allowed#$'\n'}" "${shared[@]}"
+  [[ -z $lost ]] || verdict invalid shared-dropped "$lost"
 }
 
 # A dry run names a build that it has not sent.

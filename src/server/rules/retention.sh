@@ -4,63 +4,68 @@
 # All that --keep-releases does not spare.
 choose_surplus() {
   local -n surplus=$1
-  local release forgotten spared room=${request[keep]}
-  local -A counted=()
+  local release forgotten tried spared room=${request[keep]}
   surplus=()
-  state_is settled || return 0
+  if ! state_is settled; then return; fi
   list_needed spared
   list_forgotten forgotten
   for release in "${journal_past[@]}" "${forgotten[@]}"; do
-    if has_passport "$release" && [[ -d releases/$release ]] && ((--room > 0)); then counted[$release]=true; fi
+    if has_passport "$release" && [[ -d releases/$release ]] && ((--room > 0)); then spared+="$release "; fi
   done
+  list_tried tried
   for release in .pawl/meta/*.meta; do
     release=${release##*/} release=${release%.meta}
-    has_passport "$release" || continue
-    if [[ ! -e releases/$release ]]; then
-      surplus+=("$release")
-    elif [[ -z ${counted[$release]-} && $spared != *" $release "* ]] && ! could_be_accepted "$release"; then
+    if ! has_passport "$release" || [[ -e releases/$release && $spared == *" $release "* ]]; then continue; fi
+    if [[ ! -e releases/$release || " ${tried[*]:${request[keep]}} " == *" $release "* ]] || ! could_be_accepted "$release"; then
       surplus+=("$release")
     fi
   done
 }
 
-# Of those, the ones that were never live.
+# The releases that a publish did not get live, latest first.
+list_tried() {
+  local array=$1 path role
+  mapfile "$array" </dev/null
+  for path in releases/*; do
+    read_role role "${path#*/}"
+    if [[ $role == tried ]]; then insert_in_order "$array" "${path#*/}" is_newer_upload; fi
+  done
+}
+
+# Of the surplus, the ones that were never live.
 choose_losers() {
   local -n losers=$1
   local release unspared
   losers=()
   choose_surplus unspared
   for release in "${unspared[@]}"; do
-    ! is_known_as_staged "$release" || losers+=("$release")
+    if was_never_live "$release"; then losers+=("$release"); fi
   done
 }
 
 # All that a removed preview holds, unless a pipeline has come since.
 choose_all() {
   local -n all=$1
-  local meta
   all=()
-  [[ ${state[link]} == none ]] || return 0
-  has_ended lease || return 0
-  for meta in .pawl/meta/*.meta; do
-    meta=${meta##*/}
-    all+=("${meta%.meta}")
-  done
+  if [[ ${state[link]} == none ]] && has_ended lease; then
+    all=(.pawl/meta/*.meta)
+    all=("${all[@]##*/}")
+    all=("${all[@]%.meta}")
+  fi
 }
 
 # The staged releases of older pipelines, oldest first. They go only when space is short.
 choose_waiting() {
   local array=$1 path release spared
   mapfile "$array" </dev/null
-  state_is settled || return 0
+  if ! state_is settled; then return; fi
   list_needed spared
   for path in releases/*; do
     release=${path#*/}
-    has_passport "$release" || continue
-    could_be_accepted "$release" || continue
-    [[ $spared != *" $release "* ]] || continue
-    ! is_in_journal "$release" || continue
-    ((${release%-*} >= request[pipeline])) || insert_in_order "$array" "$release" is_older_upload
+    if ! has_passport "$release" || [[ $spared == *" $release "* ]] || is_in_journal "$release"; then continue; fi
+    if could_be_accepted "$release" && ((${release%-*} < request[pipeline])); then
+      insert_in_order "$array" "$release" is_older_upload
+    fi
   done
 }
 
@@ -84,7 +89,7 @@ list_needed() {
 could_be_accepted() {
   local release=$1 passport
   ((${release%-*} > ${state[counter]:-0})) || return
-  predates_reset "$release" || return 0
+  if ! predates_reset "$release"; then return 0; fi
   read_passport passport "$release"
   ! was_ever_live "$release" && [[ $passport == *",\"project\":${state[project]},\"stream\":${state[stream]},"* ]]
 }

@@ -9,32 +9,31 @@ retired_releases=()
 
 # retire_releases CHOOSER [MOST]. It waits only briefly for the lock: the next publish can do the rest.
 retire_releases() {
-  local chooser=$1 most=${2-1000000} victims before batch
+  local chooser=$1 most=${2-1000000} chosen goal batch
   retired_releases=()
-  "$chooser" victims
-  ((${#victims[@]})) || return 0
-  batch=$((retire_batch + ${#victims[@]} / retire_turns))
+  "$chooser" chosen
+  if ((${#chosen[@]} == 0)); then return; fi
+  batch=$((retire_batch + ${#chosen[@]} / retire_turns))
   announce retire unknown
   read_mounts
   while ((${#retired_releases[@]} < most)) && try_lock 2; do
-    before=${#retired_releases[@]}
+    goal=$((${#retired_releases[@]} + batch))
     observe
-    "$chooser" victims
-    retire_some $((most < before + batch ? most : before + batch)) "${victims[@]}"
+    "$chooser" chosen
+    retire_until $((most < goal ? most : goal)) "${chosen[@]}"
     unlock
-    ((${#retired_releases[@]} == before + batch)) || break
+    if ((${#retired_releases[@]} < goal)); then break; fi
   done
 }
 
-# Leaves a release that is pinned, or has a mount in it.
-retire_some() {
-  local until=$1 release pin
+# retire_until COUNT RELEASE…: leaves a release that is in use, or has a mount in it.
+retire_until() {
+  local count=$1 release
   for release in "${@:2}"; do
-    ((${#retired_releases[@]} < until)) || break
-    ! holds_mount "$release" || continue
-    exec {pin}<".pawl/meta/$release.meta" || continue
-    if take_flock 0 "$pin" && set_aside_release "$release"; then retired_releases+=("$release"); fi
-    exec {pin}<&-
+    if ((${#retired_releases[@]} >= count)); then break; fi
+    if ! holds_mount "$release" && unless_in_use ".pawl/meta/$release.meta" set_aside_release "$release"; then
+      retired_releases+=("$release")
+    fi
   done
 }
 
@@ -42,9 +41,9 @@ retire_some() {
 set_aside_release() {
   local release=$1 id
   read_upload_id id "$release"
-  [[ ! -e .pawl/meta/$release.$id.retired ]] || id=$id$RANDOM
-  make_directories_once ".pawl/meta/$release.meta" || return
-  [[ ! -e releases/$release && ! -L releases/$release ]] || rename "releases/$release" "releases/.$release.$id" || return
+  if [[ -e .pawl/meta/$release.$id.retired ]]; then id=$id$RANDOM; fi
+  ensure_directories ".pawl/meta/$release.meta" || return
+  if [[ -e releases/$release || -L releases/$release ]]; then rename "releases/$release" "releases/.$release.$id" || return; fi
   rename ".pawl/meta/$release.meta" ".pawl/meta/$release.$id.retired" || return
   if is_withdrawn "$release"; then remove_files ".pawl/meta/$release.withdrawn" || true; fi
 }

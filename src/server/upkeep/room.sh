@@ -1,26 +1,27 @@
 # shellcheck shell=bash
 # Makes room for an upload, only if it is short: first what retention would remove afterwards, then staged releases.
 
-# How much is still missing, as is_room_short last found.
-room_missing_bytes=0 room_missing_inodes=0
+# How many bytes are still missing, as is_room_short last found.
+room_missing=0
 # The free space, if it was measured while the upload was on its way.
 room_free=''
 
-measure_room() { [[ ! -d releases ]] || room_free=$(free_space releases) || room_free=''; }
+measure_room() {
+  if [[ -d releases ]]; then room_free=$(free_space releases) || room_free=''; fi
+}
 
 make_room() {
   local release
-  has new_bytes || return 0
-  is_room_short || return 0
+  if ! has new_bytes || ! is_room_short; then return; fi
   announce retire unknown
   sweep_abandoned_uploads
-  ! is_preview || sweep_previews
+  if is_preview; then sweep_previews; fi
   retire_releases choose_surplus
   for release in "${retired_releases[@]}"; do note pruned "$release"; done
   clear_retired
-  while is_room_short && waiting_would_do; do
+  while is_room_short && would_waiting_releases_do; do
     retire_releases choose_waiting 1
-    ((${#retired_releases[@]})) || break
+    if ((${#retired_releases[@]} == 0)); then break; fi
     note evicted "${retired_releases[0]}"
     clear_retired
   done
@@ -28,27 +29,26 @@ make_room() {
 
 # The client's figures can only make this remove what its --keep-releases could.
 is_room_short() {
-  local space free_bytes free_inodes all_inodes bytes=${request[new_bytes]} inodes=${request[new_entries]-0}
+  local space=$room_free free_bytes free_inodes all_inodes bytes=${request[new_bytes]} inodes=${request[new_entries]-0}
   [[ -d releases ]] || return
-  space=$room_free room_free=''
-  [[ $space ]] || space=$(free_space releases) || fail read releases
-  read_words "$space" free_bytes free_inodes all_inodes
-  if has_base && ! may_share_inodes; then
+  room_free=''
+  if [[ -z $space ]]; then space=$(free_space releases) || fail read releases; fi
+  read_numbers "$space" free_bytes free_inodes all_inodes
+  if has_base && ! may_share_files; then
     inodes=${request[entries]-0}
-    ((free_bytes > ${request[bytes]-0})) || can_reflink || bytes=${request[bytes]-0}
+    if ((free_bytes <= ${request[bytes]-0})) && ! can_reflink; then bytes=${request[bytes]-0}; fi
   fi
-  room_missing_bytes=$((bytes - free_bytes))
-  room_missing_inodes=$((all_inodes > 0 ? inodes - free_inodes : 0))
-  ((room_missing_bytes > 0 || room_missing_inodes > 0))
+  room_missing=$((bytes - free_bytes))
+  ((room_missing > 0 || (all_inodes > 0 && inodes > free_inodes)))
 }
 
-# read_words TEXT VARIABLE…: numbers, with 0 for anything else.
-read_words() {
+# read_numbers TEXT VARIABLE…: gives 0 for a word that is no number.
+read_numbers() {
   local words variable index=0
   # shellcheck disable=SC2206 # they are digits and dashes
   words=($1)
   for variable in "${@:2}"; do
-    [[ ${words[index]-} =~ ^[0-9]+$ ]] || words[index]=0
+    if [[ ! ${words[index]-} =~ ^[0-9]+$ ]]; then words[index]=0; fi
     printf -v "$variable" %s "${words[index++]}"
   done
 }
@@ -56,10 +56,10 @@ read_words() {
 can_reflink() { try_workspace && reflink max-generation "$workspace_path/clone"; } 2>/dev/null
 
 # No staged release is given up for an upload that would not fit anyway.
-waiting_would_do() {
+would_waiting_releases_do() {
   local releases size
   choose_waiting releases
   ((${#releases[@]})) || return
   size=$(size_of_trees "${releases[@]/#/releases/}") || fail read releases
-  ((size * 1024 >= room_missing_bytes))
+  ((size * 1024 >= room_missing))
 }

@@ -1,37 +1,46 @@
 # shellcheck shell=bash
-# What follows a reply, while the client checks the site. It ends with a frame of its own, and changes no outcome.
+# What follows a reply, and changes no outcome. The client waits for the first part, which it reports, while it checks
+# the site. The second part goes on in the background.
 
 needs_upkeep() {
-  decided admitted || return
-  may_write || return
+  if ! decided admitted || ! may_write; then return 1; fi
   decided begun || [[ ${request[command]} == stage ]]
 }
 
 keep_up() {
   if needs_upkeep; then
-    # A failure in here ends only the subshell, and must not be taken for a reply.
-    (
-      leave_workspace
-      abort() { exit 1; }
-      if is_preview; then keep_up_previews; else report_and_retire; fi
-    ) 2>/dev/null
+    quietly retire_and_report
     send upkeep_end true
   fi
-  [[ ${request[command]} != @(stage|publish) ]] || ! may_write || ! has_state_directory || start_deleting
-  remove_workspace
+  if [[ ${request[command]} == @(stage|publish) ]] && may_write && has_state_directory; then
+    quietly tidy_up "$workspace_path" >/dev/null 2>&1 &
+    leave_workspace
+  else
+    remove_workspace
+  fi
 }
 
-report_and_retire() {
+# In a subshell. A failure ends only that, and is not taken for a reply.
+quietly() (
+  leave_locks
+  abort() { exit 1; }
+  "$@"
+) </dev/null 2>/dev/null
+
+retire_and_report() {
+  local untouched=()
   case ${request[command]} in
     publish)
-      report_replaced "${decision[previous]}"
+      if ! is_preview; then report_replaced "${decision[previous]}"; fi
       retire_releases choose_surplus
       ;;
     stage) retire_releases choose_losers ;;
   esac
-  if [[ ${request[command]} == @(stage|publish) ]]; then
-    dismantle_retired precious
-    send_leftovers
+  if is_preview; then
+    keep_up_previews
+  elif [[ ${request[command]} == @(stage|publish) ]]; then
+    rescue_now untouched
+    send_leftovers "${untouched[@]}"
   else
     fill_reserve
   fi
@@ -39,69 +48,63 @@ report_and_retire() {
 
 # Users should learn what the site writes before the night when they need to roll back.
 report_replaced() {
-  local release=$1 depth=glance
-  has_passport "$release" || return 0
+  local release=$1
+  has_passport "$release" || return
   # The upload has just looked at it.
-  if [[ ${base[name]} == "$release" && ${base[pristine]-} ]] && ! has_any_hook; then return 0; fi
-  # Unless pawl has linked its files, their inodes' times show any edit.
-  if [[ ${base[name]} == "$release" ]] || has_any_hook; then depth=changed; fi
-  inspect_release "$release" $depth || return 0
+  if [[ ${base[name]} == "$release" && ${base[whole]-} ]] && ! has_any_hook; then return; fi
+  announce_work inspect "$release"
+  inspect_release "releases/$release" ".pawl/meta/$release.meta" quick || return
   send replaced "$release"
   send_inspection
 }
 
-# Nobody needs to wait for this.
-start_deleting() {
-  {
-    abort() { exit 1; }
-    remove_workspace
-    sweep_abandoned_uploads
-    clear_retired
-    is_preview || ! needs_upkeep || fill_reserve
-  } >/dev/null 2>&1 &
-  leave_workspace
-}
-
-# Deleting a release touches the inodes that it shared with the live one, so that is sealed again if it was untouched.
-clear_retired() {
-  local metas=(.pawl/meta/*.retired) tree=releases/${state[live]} meta=.pawl/meta/${state[live]}.meta before='' after
-  remove_waste 2>/dev/null
-  ((${#metas[@]})) || return 0
-  if [[ ! -s $meta/own ]]; then
-    before=$(hash_sizes_and_times "$tree") || before=''
-    is_untouched "$tree" "$meta" changed || before=''
-  fi
-  dismantle_retired all 2>/dev/null
-  [[ $before ]] || return 0
-  seal "$meta"
-  # The new seal must not hide an edit that was made meanwhile.
-  after=$(hash_sizes_and_times "$tree") || after=''
-  [[ $after == "$before" ]] || remove_files "$meta/seal"
-}
-
-hash_sizes_and_times() { walk "$1" -type f -printf '%i %m %s %T@\n' 2>/dev/null | hash_input; }
-
-# What retention has put aside or could not remove.
-send_leftovers() {
-  local rescued=(rescued/*) retired=(releases/.[0-9]* .pawl/meta/*.retired .pawl/uploads.*/*) size points path remnants=()
-  if ((${#rescued[@]})); then
-    announce measure unknown
-    size=$(size_of_trees rescued/) || fail read rescued
-    send rescued_bytes $((size * 1024))
-  fi
-  [[ -d releases ]] || return 0
-  read_mounts
-  mounts_below points '*'
-  send_each mounted "${points[@]}"
-  for path in "${retired[@]}"; do
-    ! is_found_untouched "$path" || continue
-    list_obstacles "$path" | mapfile -d '' -O "${#remnants[@]}" remnants || fail read "$path"
+# rescue_now ARRAY: a retired release that was written to is deleted at once, so that the job can tell of the rescue.
+# Gives the names of those that look untouched.
+rescue_now() {
+  local -n as_listed=$1
+  local retired name tree meta size written=()
+  list_retired retired
+  for name in "${retired[@]}"; do
+    tree=releases/.$name meta=.pawl/meta/$name.retired
+    if [[ ! -d $tree || ! -w $tree ]]; then continue; fi
+    read_line size "$meta/size"
+    announce inspect "${size:-unknown}"
+    if is_as_listed "$tree" "$meta" without_ctimes; then
+      as_listed+=("$name")
+    elif ! inspect_release "$tree" "$meta" quick || ((${#inspection_altered[@]} + ${#inspection_strays[@]})); then
+      written+=("$name")
+    fi
   done
-  send remnant_count "${#remnants[@]}"
-  send_each remnants "${remnants[@]:0:10}"
+  delete_retired 10 "${written[@]}"
 }
 
-# Directories that this user can neither empty nor open.
-list_obstacles() {
-  allow_status_1 walk "$1" -type d ! -uid "$EUID" \( ! -writable -o ! -readable -o -perm -1000 \) ! -empty -print0 -prune 2>/dev/null
+tidy_up() {
+  local workspace=$1 release
+  if [[ $workspace ]]; then remove_upload "$workspace"; fi
+  sweep_abandoned_uploads
+  if ! needs_upkeep; then retire_releases choose_losers; fi
+  clear_retired
+  if ! needs_upkeep; then return; fi
+  close_to_others
+  if ! is_preview; then fill_reserve; fi
+  # The upload has linked their files. With their listings up to date, the next publish or rollback hashes nothing.
+  for release in "${state[live]}" "${journal_past[0]-}"; do relist "$release"; done
+}
+
+# Deleting a release changes the ctimes of the files that it shared with the live one.
+clear_retired() {
+  local live=${state[live]} retired was_whole=''
+  remove_waste 2>/dev/null
+  list_retired retired
+  if ((${#retired[@]} == 0)); then return; fi
+  if relist "$live"; then was_whole=true; fi
+  delete_retired "$wire_patience" "${retired[@]}" 2>/dev/null
+  if [[ $was_whole ]]; then accept_ctimes "releases/$live" ".pawl/meta/$live.meta" 2>/dev/null; fi
+}
+
+# Returns 0 if the release's listing is up to date afterwards. One with a writable path shares no file.
+relist() {
+  local release=$1 meta=.pawl/meta/$1.meta
+  if ! has_passport "$release" || [[ -s $meta/writable ]]; then return 1; fi
+  inspect_and_relist "releases/$release" "$meta" 2>/dev/null && is_whole_release
 }

@@ -5,7 +5,7 @@
 require_shared_files() {
   local path
   for path in "${request_shared[@]}"; do
-    [[ -e $root_path/shared/$path || ${path##*/} != *.* ]] || abort invalid shared-missing "$path"
+    if [[ ${path##*/} == *.* && ! -e $root_path/shared/$path ]]; then abort invalid shared-missing "$path"; fi
   done
 }
 
@@ -13,51 +13,49 @@ link_shared() {
   local path=${1%/} slashes target
   slashes=${path//[^\/]/}
   target=../../${slashes//\//../}shared/$path
-  ! is_preview || target=../../$target
+  if is_preview; then target=../../$target; fi
   # Where releases/ is a link, ".." does not lead back to the root.
-  [[ ! -L releases ]] || target=$root_path/shared/$path
+  if [[ -L ${workspace_path%/.pawl/*}/releases ]]; then target=$root_path/shared/$path; fi
   if is_plain_directory "$workspace_tree" "$path"; then set_aside_seed "$path"; fi
   is_vacant "./$path" || abort invalid shared-collision "$path"
-  [[ -e $root_path/shared/$path ]] || make_shared_directory "$path"
-  [[ -z $slashes ]] || make_directories "$workspace_tree/${path%/*}" || fail upload
+  if [[ ! -e $root_path/shared/$path ]]; then make_shared_directory "$path"; fi
+  if [[ $slashes ]]; then make_directories "$workspace_tree/${path%/*}" || fail upload; fi
   make_link "$target" "$workspace_tree/$path" || fail upload
-  printf '%s\0' "$no_hash l./$path//$target" >>"$workspace_path/added" || fail upload
+  printf '%s\0' "$no_hash l./$path//$target" >>added || fail upload
 }
 
 # The build's own directory at a shared path starts the shared directory, or else is left out.
 set_aside_seed() {
   local path=$1 seed=$workspace_tree/$1 below
   pattern_below below "$path"
-  filter -E "^.{66}$below" "$workspace_path/meta/manifest" >>"$workspace_path/meta/gone" || fail upload
+  filter -E "^.{66}$below" meta/manifest >>meta/gone || fail upload
   if [[ -e $root_path/shared/$path ]]; then
     note left-out "$path"
   else
-    inside "$seed" walk . -type l -printf '%p\0%l\0' >"$workspace_path/links" || fail upload
-    links_stay_inside <"$workspace_path/links" || abort invalid seed-link "$path"
+    inside "$seed" walk . -type l -printf '%p\0%l\0' >links || fail upload
+    links_stay_inside <links || abort invalid seed-link "$path"
     make_shared_directory "$path" "$seed"
     note seeded "$path"
   fi
   remove_trees "$seed" || fail upload
 }
 
-# It is made beside its place and renamed, so that it is never there in part. Its files are copies: a site writes to them.
+# It is made where the site cannot reach it and then renamed, so that it is never there in part.
 make_shared_directory() {
   local path=$root_path/shared/$1 seed=${2-} draft
-  draft=${path%/*}/.pawl-${workspace_path##*/}
-  make_owners_directory "$draft" || fail write "$path"
+  draft=$(resolve_path "$root_path/shared/.pawl-${workspace_path##*/}") || fail write "$path"
+  make_directories "$draft" "${path%/*}" || fail write "$path"
   if copy_seed "$seed" "$draft" && open_to_group "$draft" "shared/$1" && flush_disks "$draft"; then
     rename "$draft" "$path" 2>/dev/null
   fi
-  [[ ! -e $draft ]] || remove_trees "$draft"
+  if [[ -e $draft ]]; then remove_trees "$draft"; fi
   # Another job may have made it meanwhile.
   [[ -d $path ]] || fail write "$path"
   flush_directory "${path%/*}" || fail write "$path"
 }
 
+# The files are copies, since a site writes to them.
 copy_seed() {
   local seed=$1 draft=$2
-  [[ $seed ]] || return 0
-  inside "$seed" walk . -type d -print0 | inside "$draft" make_listed_directories || return
-  inside "$seed" walk . ! -type d -print0 | inside "$seed" copy_listed "$draft" || return
-  inside "$seed" walk . -type f -perm -100 -print0 | inside "$draft" set_mode_listed 755
+  if [[ $seed ]]; then copy_tree "$seed" "$draft" && set_mode -R u+w "$draft"; fi
 }

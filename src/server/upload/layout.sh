@@ -1,31 +1,25 @@
 # shellcheck shell=bash
 # What pawl adds to a build in the workspace: links to shared paths, writable directories and the marker.
 
+# It runs in the workspace.
 add_layout() {
-  local stamp=$1 meta=$workspace_path/meta path id
-  # In this format every release has the file, though only those of 2.0.0 and before list anything in it.
-  : >"$meta/kept" || fail upload
+  local path
   for path in "${request_shared[@]}"; do link_shared "$path"; done
   for path in "${request_writable[@]}"; do make_writable "$path"; done
-  add_marker "$stamp"
-  sorted "$workspace_path/added" >"$meta/added" || fail upload
-  [[ ! -s $meta/gone ]] || sorted -o "$meta/gone" "$meta/gone" || fail upload
-  describe_layout >"$meta/layout" || fail upload
-  open_writable "$workspace_tree" "$meta"
-  random_hex id
-  printf '%s\n' "${id:0:8}" >"$meta/id" || fail upload
-  seal "$meta" || fail upload
+  add_marker "$upload_time"
+  sorted added >meta/added || fail upload
+  if [[ -s meta/gone ]]; then sorted -o meta/gone meta/gone || fail upload; fi
+  describe layout "${request[web_root]-}" "${request_shared[@]%/}"
+  open_writable_paths "$workspace_tree" meta
 }
-
-describe_layout() { printf '%s\n' "${request[web_root]-}" "${request_shared[@]%/}"; }
 
 # A click that names no layout takes the one that was staged.
 has_requested_layout() {
-  local meta=.pawl/meta/$1.meta writable staged='' wanted
+  local meta=.pawl/meta/$1.meta writable staged wanted
   read_writable writable "$meta"
-  ! has writable || [[ ${request_writable[*]} == "${writable[*]}" ]] || return
-  has web_root || has shared || return 0
-  IFS= read -r -d '' staged <"$meta/layout"
+  if has writable && [[ ${request_writable[*]} != "${writable[*]}" ]]; then return 1; fi
+  if ! has web_root && ! has shared; then return 0; fi
+  read_text staged "$meta/layout"
   printf -v wanted '%s\n' "${request[web_root]-}" "${request_shared[@]%/}"
   [[ $staged == "$wanted" ]]
 }

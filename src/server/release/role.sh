@@ -1,38 +1,42 @@
 # shellcheck shell=bash
 # Whether a release has been live, kept beside the journal so that it survives the journal's loss.
-# A release's `life` file says staged, live or undone, and its time is that of the last change.
-# It is written in place, so that a full disk does not hinder it.
+# The role is the first line of the file `life`, whose time is that of the last change:
+#
+#   staged   it waits for a publish       live     it is or was live
+#   tried    a publish did not get it live   undone   it was rolled back
 
-read_life() {
+read_role() {
   local variable=$1 release=$2
   read_line "$variable" ".pawl/meta/$release.meta/life"
 }
 
-is_known_as_staged() {
-  local release=$1 life
-  read_life life "$release"
-  [[ $life == staged ]] && ! is_in_journal "$release"
+# In place, so that a full disk does not hinder it.
+write_role() {
+  local release=$1 role=$2
+  has_passport "$release" && printf '%s\n' "$role" 2>/dev/null 1<>".pawl/meta/$release.meta/life"
+}
+
+# A release without the file may be neither of these.
+was_never_live() {
+  local release=$1 role
+  read_role role "$release"
+  [[ $role == @(staged|tried) ]] && ! is_in_journal "$release"
 }
 
 was_ever_live() {
-  local release=$1 life
-  read_life life "$release"
-  if [[ $life ]]; then [[ $life != staged ]]; else is_in_journal "$release"; fi
+  local release=$1 role
+  read_role role "$release"
+  if [[ $role ]]; then [[ $role == @(live|undone) ]]; else is_in_journal "$release"; fi
 }
 
-# record_lives ARRAY KIND OUTGOING INCOMING: gives the files that it wrote. Another user's release has only the journal.
-record_lives() {
+# write_roles ARRAY KIND OUTGOING INCOMING: for a switch. Gives the files that it could write.
+write_roles() {
   local -n written=$1
   local kind=$2 outgoing=$3 incoming=$4
-  if [[ $kind == rollback* && $outgoing != "$incoming" ]] && write_life "$outgoing" undone; then
+  if [[ $kind == rollback* && $outgoing != "$incoming" ]] && write_role "$outgoing" undone; then
     written+=(".pawl/meta/$outgoing.meta/life")
   fi
-  if write_life "$incoming" live; then written+=(".pawl/meta/$incoming.meta/life"); fi
-}
-
-write_life() {
-  local release=$1 life=$2
-  has_passport "$release" && printf '%s\n' "$life" 2>/dev/null 1<>".pawl/meta/$release.meta/life"
+  if write_role "$incoming" live; then written+=(".pawl/meta/$incoming.meta/life"); fi
 }
 
 # The releases that the journal does not list, and that have or may have been live. Latest first.
@@ -41,9 +45,7 @@ list_forgotten() {
   mapfile "$array" </dev/null
   for path in releases/*; do
     release=${path#*/}
-    has_passport "$release" || continue
-    ! is_in_journal "$release" || continue
-    ! is_known_as_staged "$release" || continue
+    if ! has_passport "$release" || is_in_journal "$release" || was_never_live "$release"; then continue; fi
     if was_ever_live "$release" || ! could_be_accepted "$release"; then
       insert_in_order "$array" "$release" was_live_later
     fi
@@ -57,17 +59,16 @@ was_live_later() {
 
 # Gives a journal that was lost, or restored from an older copy, its earlier releases back.
 recall_releases() {
-  local releases release life path
+  local releases release role path
   list_forgotten releases
   for release in "${releases[@]}"; do
-    read_life life "$release"
+    read_role role "$release"
     # A journal that is there knows better than a guess.
-    [[ $life || -z ${journal[known]} ]] || continue
-    add_to_past "$release" "$life"
+    if [[ $role || -z ${journal[known]} ]]; then add_to_past "$release" "$role"; fi
   done
-  [[ -z ${journal[known]} ]] || return 0
+  if [[ ${journal[known]} ]]; then return; fi
   for path in releases/adopted-*; do
-    ! is_name "${path#*/}" || add_to_past "${path#*/}" live
+    if is_name "${path#*/}"; then add_to_past "${path#*/}" live; fi
   done
 }
 

@@ -1,0 +1,30 @@
+# shellcheck shell=bash
+# The superuser works as the root's owner. It would otherwise run that user's hooks with its own rights, follow that
+# user's links, and leave files that the user cannot replace.
+
+# Starts the script anew as that user, with all that it has read so far. It returns only if the root is the superuser's.
+become_owner() {
+  local path ids script
+  for path in "$root_path" "$root_path/.pawl"; do
+    if [[ ! -e $path || -O $path ]]; then continue; fi
+    await_probe
+    has_tool setpriv || fail missing-tool setpriv
+    ids=$(owner_of "$path") || fail root "$path"
+    # The names of the script's own variables are in lower case.
+    # shellcheck disable=SC2046
+    script=$(declare -p $(compgen -v -X '[!a-z]*'); declare -f) || fail root "$path"
+    cd / || fail root /
+    unset HOME USER LOGNAME
+    # shellcheck disable=SC2016,SC2086 # for the new shell; three words
+    become_user $ids "$BASH" --norc -O extglob -c 'IFS= read -r -d "" -u 3 script; exec 3<&-; eval "$script"; resume_as_owner' \
+      3< <(printf %s "$script")
+  done
+}
+
+resume_as_owner() {
+  export HOME=~ USER LOGNAME
+  local prompt='\u'
+  USER=${prompt@P} LOGNAME=${prompt@P}
+  set_up_shell
+  answer_requests
+}
