@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
+import { callsTo } from "../rig/counted-tools.ts";
 import { expectOutcome, makeLiveSite } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { webUid } from "../rig/users.ts";
@@ -55,4 +56,16 @@ test("the copies that a later hook calls for keep their times, modes and groups"
   await expectOutcome("rolled-back", site.rollback(2));
   expect(unchangedFile(site)).toMatchObject({ nlink: 1, mtimeMs, gid: webUid });
   await expectOutcome("done", site.run("verify"));
+});
+
+test("a hook that is added later costs no process for each directory, and may write where files were shared", async () => {
+  const site = await makeLiveSite();
+  const files = Object.fromEntries([...Array(200).keys()].map((name) => [`${name}/file`, `${name}`]));
+  for (const id of [1, 2]) await site.ship(id, files);
+  site.hook("before-switch", 'echo more >>"$PAWL_RELEASE_DIR/7/file"');
+  const calls = await callsTo(site, ["mv", "cp", "ln", "find", "chmod", "xargs"], () =>
+    expectOutcome("rolled-back", site.rollback(2)),
+  );
+  expect(calls.length).toBeLessThan(50);
+  expect(await site.as.web("cat releases/{1,2}-*/7/file")).toBe("7more\n7");
 });

@@ -24,9 +24,10 @@ test.for([
   const site = await makeLiveSite();
   await site.ship(1);
   await meddle(site);
-  await site.ship(3, {}, "--shared", "more");
+  await site.ship(3, {}, "--shared", "more", "--allow", "/data");
   await expectOutcome("rolled-back", site.rollback(3));
-  await site.shipAll(4, 5);
+  await site.ship(4, {}, "--allow", "/data");
+  await site.ship(5);
   await expectOutcome("done", site.run("verify"));
   expect(site.rescued()).toEqual({});
 });
@@ -34,7 +35,7 @@ test.for([
 test("publishes go on after root has made the very first one", async () => {
   const site = await makeLiveSite();
   await publishAsRoot(site);
-  await site.ship(3, {}, "--shared", "more");
+  await site.ship(3, {}, "--shared", "more", "--allow", "/data");
   await expectOutcome("rolled-back", site.rollback(3));
 });
 
@@ -71,7 +72,7 @@ test.for([
   const { release } = await site.ship(1);
   await site.as.deploy("printf invoice >current/uploads/invoice.pdf");
   await site.ship(2, { "data/seed": "seeded" }, "--shared", "data");
-  await site.ship(3);
+  await site.ship(3, {}, "--allow", "/data");
   await expectOutcome("rolled-back", site.rollback(3));
   expect(await site.as.web("cat current/data/seed")).toBe("seeded");
   expect(await site.as.deploy("ls -A releases/")).not.toContain(release);

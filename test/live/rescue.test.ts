@@ -87,7 +87,7 @@ test("an altered file that several releases share is rescued once, and reaches n
   const site = await makeLiveSite();
   const { release } = await site.shipAll(1, 2);
   // As scp -p leaves it.
-  await site.as.deploy("printf 'debug = on' >current/conf/app.ini; touch -d @1700000000 current/conf/app.ini");
+  await site.as.root("printf 'debug = on' >current/conf/app.ini; touch -d @1700000000 current/conf/app.ini");
   expect(warningsOf(await site.ship(3))).toContain("conf/app.ini");
   expect(site.page("conf/app.ini")).toBe("debug = off");
   await site.ship(4);
@@ -98,7 +98,7 @@ test("an edit made while old releases are being deleted reaches no new release",
   const site = await makeLiveSite();
   await site.shipAll(1, 2);
   const file = site.path("current/conf/app.ini");
-  const edit = `printf 'debug = on' >${file}; touch -d @1700000000 ${file}`;
+  const edit = `chmod u+w ${file}; printf 'debug = on' >${file}; touch -d @1700000000 ${file}`;
   writeTree(site.tools, { nice: { executable: `#!/bin/sh\n[ "$1" != xargs ] || { ${edit}; }\nexec "$@"` } });
   await site.ship(3);
   await until(() => site.remnants().length === 0);
@@ -108,11 +108,11 @@ test("an edit made while old releases are being deleted reaches no new release",
   expect(site.page("conf/app.ini")).toBe("debug = off");
 });
 
-test("an edit that no time gives away is rescued", async () => {
+test("an edit that the listing does not give away is rescued", async () => {
   const site = await makeLiveSite();
   const { release } = await site.ship(1);
   await site.as.deploy(`cd current; printf 'page X' >index.html; touch -r conf/app.ini index.html
-    touch ${site.path(".pawl/meta", release)}.meta/seal`);
+    find . -mindepth 1 -printf '%y %m %i %C@/%s %T@/%p\\0' >${site.path(".pawl/meta", release)}.meta/listing`);
   await site.shipAll(2, 3);
   await until(() => site.remnants().length === 0);
   expect(site.rescued(release)).toEqual({ "index.html": "page X" });
@@ -121,7 +121,7 @@ test("an edit that no time gives away is rescued", async () => {
 test("a file that several releases share is not lost when they are retired together", async () => {
   const site = await makeLiveSite({ keep: 5 });
   await site.shipAll(1, 2, 3);
-  await site.as.deploy("printf 'debug = on' >current/conf/app.ini");
+  await site.as.root("printf 'debug = on' >current/conf/app.ini");
   await site.ship(4);
   await site.ship(5, {}, "--keep-releases", 1);
   expect(Object.values(site.rescued())).toEqual(["debug = on"]);

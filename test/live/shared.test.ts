@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
 import { app, expectOutcome, filesBelow, makeLiveSite } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
+import { snapshot } from "../rig/snapshot.ts";
 import { writeTree } from "../rig/tree.ts";
 
 beforeEach(({ skip }) => needRoot({ skip }));
@@ -41,7 +42,7 @@ describe("a build's directory at a shared path", () => {
     expect(stderr).toContain("storage");
     expect(site.page("vendor/acme/storage/disk.php")).toBe("code");
     await expectOutcome("rolled-back", site.rollback(2));
-    await site.shipAll(3, 4);
+    for (const id of [3, 4]) await site.ship(id, {}, "--shared", "storage");
     expect(filesBelow(site.path("shared/storage"))).toEqual({
       "logs/app.log": "seed, and more",
       "views/home": "compiled",
@@ -92,4 +93,41 @@ test("a build's file at a shared path is invalid, and the advised glob leaves ou
   const [, glob] = /--exclude ['"]?([^\s'"]*php)/.exec(message);
   await site.ship(1, files, "--shared", "config.php", "--exclude", glob);
   expect([site.page("config.php"), site.page("vendor/acme/config.php")]).toEqual(["the server's", "code"]);
+});
+
+describe("a publish that leaves out a shared path of the live release", () => {
+  const both = ["--shared", "uploads", "--shared", "var/my data"];
+
+  test("is invalid before anything changes, unless it is allowed", async () => {
+    const site = await makeLiveSite();
+    await site.ship(1, {}, ...both);
+    const before = await snapshot(site.root);
+    for (const flags of [["--dry-run"], [], ["--allow", "/other"]]) {
+      const { message } = await expectOutcome("invalid", site.publish(2, app(2), ...flags));
+      expect(message).toContain("--shared uploads --shared 'var/my data'");
+      expect(message).toContain("--allow /uploads --allow '/var/my data'");
+    }
+    await expectOutcome("invalid", site.stage(2, {}, "--shared", "uploads"));
+    expect(await snapshot(site.root)).toEqual(before);
+    await site.ship(2, {}, "--shared", "uploads", "--shared", "var");
+    await site.stage(3, {}, "--allow", "/uploads", "--allow", "v*");
+    await expectOutcome("accepted", site.click(3));
+  });
+
+  test("is invalid at the click, if the live release has gained the path since", async () => {
+    const site = await makeLiveSite();
+    await site.stage(2);
+    await site.ship(1, {}, "--shared", "uploads");
+    await expectOutcome("invalid", site.click(2));
+    await expectOutcome("accepted", site.click(2, "--allow", "/uploads"));
+  });
+
+  test("is invalid on a site that Capistrano left", async () => {
+    const site = await makeLiveSite({ init: false });
+    await site.as.deploy(`mkdir -p shared/uploads releases/20240101; cd releases/20240101; echo old >index.html
+      ln -s ${site.root}/shared/uploads uploads; ln -s ${site.root}/shared/gone dangling; ln -s $PWD ../../current`);
+    await expectOutcome("done", site.run("init", "--project", "test", "--generation", 1));
+    expect((await expectOutcome("invalid", site.publish(2, app(2)))).message).toMatch(/--shared uploads$/m);
+    await site.ship(2, {}, "--shared", "uploads");
+  });
 });

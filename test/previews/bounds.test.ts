@@ -57,8 +57,7 @@ test("a root holds a site or previews, and is refused as the other kind", async 
   const replies = await ask(root, ...commands.map((command) => ({ command })));
   expect(replies.map(({ cause }) => cause)).toEqual(commands.map(() => "holds-previews"));
   expect(contents()).toEqual(before);
-  // A pawl without previews refuses any format above 1.
-  expect([site, root].map(({ path }) => readFileSync(path(".pawl/format"), "utf8"))).toEqual(["1\n", "2\n"]);
+  expect([site, root].map(({ path }) => readFileSync(path(".pawl/format"), "utf8"))).toEqual(["3\n", "3\n"]);
 });
 
 test("previews wait for their root's init, and start at its generation", async () => {

@@ -11,6 +11,9 @@ import { bundle, pawl, scratch } from "./pawl.ts";
 import { writeTree } from "./tree.ts";
 
 const script = execFileSync(process.execPath, [bundle, "server-script"], { encoding: "utf8" });
+// It is too long for one argument.
+const middle = script.indexOf("\n", script.length / 2);
+const halves = { SCRIPT_1: script.slice(0, middle), SCRIPT_2: script.slice(middle) };
 const bash = execFileSync("bash", ["-c", 'printf %s "$BASH"'], { encoding: "utf8" });
 
 /**
@@ -21,10 +24,10 @@ export async function runScript(
   input,
   { prelude = "", control = (socket) => socket.resume(), env = {}, prefix = [] } = {},
 ) {
-  const [file, ...args] = [...prefix, bash, "--norc", "-c", `${prelude}\n${script}`];
+  const [file, ...args] = [...prefix, bash, "--norc", "-c", `export -n SCRIPT_1 SCRIPT_2; ${prelude}\neval "$SCRIPT_1$SCRIPT_2"`];
   const child = spawn(file, args, {
     detached: true,
-    env: { PATH: process.env.PATH, HOME: "/nonexistent", ...env },
+    env: { PATH: process.env.PATH, HOME: "/nonexistent", ...halves, ...env },
     stdio: ["pipe", "pipe", "ignore", "pipe"],
   });
   for (const pipe of [child.stdin, child.stdio[3]]) pipe.on("error", () => {});

@@ -70,11 +70,11 @@ test.for(["--project", "--stream"])("a request with another %s is refused", asyn
 
 test("a root of a later format is refused by name, and left alone", async () => {
   const site = await makeSite({ env: { PAWL_REASON: "test" } });
-  writeFileSync(site.path(".pawl/format"), "2\n");
+  writeFileSync(site.path(".pawl/format"), "4\n");
   const before = await snapshot(site.root);
   const results = await Promise.all([site.publish(1), site.run("init"), site.run("freeze"), site.run("status")]);
   for (const result of results) {
-    expect(result).toMatchObject({ outcome: "refused", message: expect.stringContaining("format 2") });
+    expect(result).toMatchObject({ outcome: "refused", message: expect.stringContaining("format 4") });
   }
   expect(await snapshot(site.root)).toEqual(before);
 });

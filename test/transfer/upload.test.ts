@@ -114,7 +114,7 @@ test.each(Object.keys(edits))("%s on the server is found, and never reaches a ne
   expect(await site.rollback(2)).toMatchObject({ outcome: "refused", cause: "damaged" });
 });
 
-test.each(["manifest", "manifest.gz", "blocks"])("a garbled %s costs only a larger upload", async (file) => {
+test.each(["manifest", "manifest.gz", "blocks", "listing"])("a garbled %s costs only a larger upload", async (file) => {
   const site = await makeSite();
   const { release } = await site.publish(1, { "index.html": noise(1, 1e5), same: "same" });
   const path = site.path(".pawl/meta", `${release}.meta`, file);
@@ -127,12 +127,12 @@ test.each(["manifest", "manifest.gz", "blocks"])("a garbled %s costs only a larg
   expect(readTree(site.path("current"))).toEqual(tree);
 });
 
-test("without the seal that dates a base's last check, an edit on the server is still found", async () => {
+test("without the base's listing, an edit on the server is still found", async () => {
   const site = await makeSite();
   const tree = { "index.html": "front", "style.css": "good" };
   const { release } = await site.publish(1, tree);
   edits["an edit that keeps the size and the time"](site.path("current/style.css"));
-  rmSync(site.path(".pawl/meta", `${release}.meta`, "seal"));
+  rmSync(site.path(".pawl/meta", `${release}.meta`, "listing"));
   expect(await site.publish(2, tree)).toMatchObject({ outcome: "accepted", transfer: { files_changed: 1 } });
   expect(readTree(site.path("current"))).toEqual(tree);
 });
