@@ -98,7 +98,7 @@ serve_request() {
   clear_decision
   enter_root
   enter_requested_preview
-  if may_write && has_root; then set_aside_superusers_files; fi
+  if may_write || has not_before; then set_aside_superusers_files; fi
   # An upload follows its survey, and is judged under the lock.
   if ! has upload || ! has_base; then observe; fi
   require_fitting_root || return

@@ -24,7 +24,8 @@ describe("no write is lost while its release is retired", () => {
   test("one that comes between a file's hash and its deletion", async () => {
     const site = await makeLiveSite();
     await site.shipAll(1, 2);
-    const write = '[ "$1" != xargs ] || [ ! -e index.html ] || [ -e "$0.done" ] || { echo late >>index.html; : >"$0.done"; }';
+    const write =
+      '[ "$1" != xargs ] || [ ! -e index.html ] || [ -e "$0.done" ] || { echo late >>index.html; : >"$0.done"; }';
     writeTree(site.tools, { nice: { executable: `#!/bin/sh\n${write}\nexec "$@"` } });
     await site.as.root(`chmod 777 ${site.tools}`);
     await site.ship(3);

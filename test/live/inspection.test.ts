@@ -49,7 +49,8 @@ describe("which files are hashed", () => {
     await site.shipAll(1, 2, 3, 4);
     const hashed = new Set(await hashedBy(site, () => site.stage(5)));
     expect([...hashed]).toEqual(["./index.html"]);
-    if (hooked === "no hook") expect(await hashedBy(site, () => site.run("publish", "--pipeline-id", 5, "--keep-releases", 9))).toEqual([]);
+    if (hooked === "no hook")
+      expect(await hashedBy(site, () => site.run("publish", "--pipeline-id", 5, "--keep-releases", 9))).toEqual([]);
     else await site.click(5);
     for (const id of [5, 4]) {
       expect(await hashedBy(site, () => expectOutcome("rolled-back", site.rollback(id)))).toEqual([]);
@@ -68,7 +69,9 @@ describe("which files are hashed", () => {
 test("an edit of a shared file that keeps its size and time blocks a rollback, whatever pawl has linked since", async () => {
   const site = await makeLiveSite({ keep: 9 });
   await site.shipAll(1, 2);
-  await site.as.root("cd current/conf; touch -r app.ini ../../../time; printf 'debug = ON!' >app.ini; touch -r ../../../time app.ini");
+  await site.as.root(
+    "cd current/conf; touch -r app.ini ../../../time; printf 'debug = ON!' >app.ini; touch -r ../../../time app.ini",
+  );
   await site.shipAll(3, 4);
   for (const id of [1, 2]) expect(await site.rollback(4, "--to", id)).toMatchObject({ cause: "damaged" });
   await expectOutcome("rolled-back", site.rollback(4));

@@ -49,8 +49,11 @@ describe("the superuser works as the root's owner", () => {
 test("another user can lock nothing that pawl locks, and a chmod by hand lasts only until the next publish", async () => {
   const site = await makeLiveSite({ disk: {} });
   const lockable = () =>
-    site.as.web("for path in deploy.lock .pawl .pawl/* .pawl/meta/*; do ! flock -n 3 3<$path || echo $path; done 2>/dev/null || true");
-  const locks = async () => (await site.as.web("{ true <deploy.lock && echo lock; ls .pawl/meta; } 2>/dev/null || true")) + (await lockable());
+    site.as.web(
+      "for path in deploy.lock .pawl .pawl/* .pawl/meta/*; do ! flock -n 3 3<$path || echo $path; done 2>/dev/null || true",
+    );
+  const locks = async () =>
+    (await site.as.web("{ true <deploy.lock && echo lock; ls .pawl/meta; } 2>/dev/null || true")) + (await lockable());
   expect(await locks()).toBe("");
   await site.ship(1);
   await site.as.deploy("chmod -R go+rX .");

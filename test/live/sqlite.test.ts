@@ -28,7 +28,9 @@ test.for([
   for (const line of finding.text.split("\n")) expect(warning).toContain(line);
 
   await site.as.deploy(/mkdir .*/.exec(warning)[0]);
-  const [, directory, old, database] = /--shared '?(.*?)'? in its place, with --allow '?(.*?)'?, .* open "(.*)"/.exec(warning);
+  const [, directory, old, database] = /--shared '?(.*?)'? in its place, with --allow '?(.*?)'?, .* open "(.*)"/.exec(
+    warning,
+  );
   expect(aboutSqlite(await site.run("doctor"))).toEqual([]);
   expect(warningsOf(await site.ship(2, {}, "--shared", directory, "--allow", old))).toBe("");
   expect(await site.as.web(insert(`current/${database}`))).toBe(`${rows + 1}`);

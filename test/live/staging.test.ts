@@ -40,7 +40,9 @@ describe("while a job's hook edits a built file", () => {
     let hasEnded = false;
     const other = second(site).finally(() => (hasEnded = true));
     const inode = await site.as.root("stat -c %i .pawl/meta/1-*/passport.json");
-    await until(async () => hasEnded || (await site.as.root(`grep -c -- '-> FLOCK.*:${inode} ' /proc/locks || true`)) !== "0");
+    await until(
+      async () => hasEnded || (await site.as.root(`grep -c -- '-> FLOCK.*:${inode} ' /proc/locks || true`)) !== "0",
+    );
     await site.as.deploy("touch go");
     await expectOutcome("accepted", first);
     expect((await other).outcome).toMatch(outcome);

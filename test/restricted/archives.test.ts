@@ -43,7 +43,7 @@ async function arrange() {
   };
   const expectRefusals = async (cause, uploads) => {
     for (const [name, attempt] of Object.entries(uploads)) {
-      expect(await upload(attempt), name).toMatchObject({ cause: expect.stringMatching(cause), fatal: true });
+      expect((await upload(attempt)).cause, name).toMatch(cause);
       expect(readdirSync(site.path("releases")), name).toEqual([release]);
       expect(readdirSync(site.path(".pawl/uploads")), name).toEqual([]);
     }

@@ -24,7 +24,13 @@ export async function runScript(
   input,
   { prelude = "", control = (socket) => socket.resume(), env = {}, prefix = [] } = {},
 ) {
-  const [file, ...args] = [...prefix, bash, "--norc", "-c", `export -n SCRIPT_1 SCRIPT_2; ${prelude}\neval "$SCRIPT_1$SCRIPT_2"`];
+  const [file, ...args] = [
+    ...prefix,
+    bash,
+    "--norc",
+    "-c",
+    `export -n SCRIPT_1 SCRIPT_2; ${prelude}\neval "$SCRIPT_1$SCRIPT_2"`,
+  ];
   const child = spawn(file, args, {
     detached: true,
     env: { PATH: process.env.PATH, HOME: "/nonexistent", ...halves, ...env },

@@ -58,7 +58,9 @@ test.each(["g::rwx,o::r-x", "g::r-x,o::---"])("a default ACL of %s changes no mo
   await execa("setfacl", ["-R", "-d", "-m", acl, site.root]);
   for (const id of [1, 2])
     expect((await site.publish(id, { ...app(id), "assets/app.js": "" })).outcome).toBe("accepted");
-  expect((await execa("find", [site.path("current/"), "-printf", "%y%m\\n"])).stdout).toMatch(/^((d755|f644|f444)\n?)+$/);
+  expect((await execa("find", [site.path("current/"), "-printf", "%y%m\\n"])).stdout).toMatch(
+    /^((d755|f644|f444)\n?)+$/,
+  );
   expect((await site.rollback(2)).outcome).toBe("rolled-back");
 });
 

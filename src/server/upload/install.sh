@@ -22,7 +22,9 @@ offer_release() {
 }
 
 is_staged_already() {
-  local release=$1 meta=.pawl/meta/$1.meta file
+  local release=$1 meta=.pawl/meta/$1.meta file dated=("$workspace_path"/plan/*.dated)
+  # Files that came with their times are meant to replace those that the staged release has.
+  if ((${#dated[@]})); then return 1; fi
   if ! was_never_live "$release" || predates_reset "$release" || ! use_release "$release"; then return 1; fi
   for file in passport.json added layout writable check-body may-lose allow exclude hints; do
     have_same_content "$meta/$file" "$workspace_path/meta/$file" || return

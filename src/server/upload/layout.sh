@@ -6,7 +6,7 @@ add_layout() {
   local path
   for path in "${request_shared[@]}"; do link_shared "$path"; done
   for path in "${request_writable[@]}"; do make_writable "$path"; done
-  add_marker "$upload_time"
+  add_marker
   sorted added >meta/added || fail upload
   if [[ -s meta/gone ]]; then sorted -o meta/gone meta/gone || fail upload; fi
   describe layout "${request[web_root]-}" "${request_shared[@]%/}"
@@ -25,7 +25,7 @@ has_requested_layout() {
 }
 
 add_marker() {
-  local stamp=$1 web_root=.${request[web_root]:+/${request[web_root]}} token marker body sum stamping
+  local web_root=.${request[web_root]:+/${request[web_root]}} token marker body sum dating
   # Derived, so that every server and every retry gives a release the same.
   passport_head token "${decision[release]}"
   token=$(printf %s "$token${request[digest]}" | hash_input) || fail upload
@@ -34,19 +34,19 @@ add_marker() {
   is_vacant "$marker" || abort invalid web-root "$web_root"
   marker_body body "${decision[release]}" "$marker"
   printf '%s\n' "$body" >"$workspace_tree/$marker" || fail upload
-  printf %s "$marker" >"$workspace_path/meta/marker" || fail upload
-  { set_mode 644 "$workspace_tree/$marker" && set_time "$stamp" "$workspace_tree/$marker"; } &
-  stamping=$!
+  printf %s "$marker" >meta/marker || fail upload
+  { set_mode 644 "$workspace_tree/$marker" && set_time "$upload_time" "$workspace_tree/$marker"; } &
+  dating=$!
   sum=$(hash_input <"$workspace_tree/$marker") || fail upload
-  printf '%s  %s\0' "$sum" "$marker" >>"$workspace_path/added" || fail upload
-  wait $stamping || fail upload
+  printf '%s  %s\0' "$sum" "$marker" >>added || fail upload
+  wait $dating || fail upload
 }
 
 # Whether the ./path is free in the tree, with nothing but real directories above it.
 is_vacant() {
   local path=$1 tree=$workspace_tree
-  [[ ! -e $tree/$path && ! -L $tree/$path ]] || return
+  if [[ -e $tree/$path || -L $tree/$path ]]; then return 1; fi
   while path=${path%/*} && [[ $path != . ]]; do
-    [[ ! -L $tree/$path && (-d $tree/$path || ! -e $tree/$path) ]] || return
+    if [[ -L $tree/$path || (-e $tree/$path && ! -d $tree/$path) ]]; then return 1; fi
   done
 }
