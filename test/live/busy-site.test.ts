@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { beforeEach, describe, expect, test } from "vitest";
 import { until } from "../rig/daemon.ts";
-import { expectOutcome, filesBelow, makeLiveSite } from "../rig/live.ts";
+import { filesBelow, makeLiveSite } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { writeTree } from "../rig/tree.ts";
 

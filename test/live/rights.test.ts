@@ -72,7 +72,7 @@ describe("no link is followed that the web server's user puts in the place of a 
       writeTree(site.tools, { [name]: { executable: `#!/bin/sh\n${wait}\nexec /usr/bin/${name} "$@"` } });
     }
     const swap = `for path in ${place}; do [[ -L $path ]] || { mv $path $path.old && ln -s ${site.root}/hooks $path; }; done`;
-    let result;
+    let result: unknown;
     const running = run().then((ended) => (result = ended));
     while ((await until(() => result || existsSync(`${gate}/waiting`))) === true) {
       await site.as.web(`{ ${swap}; } 2>/dev/null || true`);

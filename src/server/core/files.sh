@@ -103,13 +103,18 @@ with_inode() {
 
 # As far as there is room.
 fill_reserve() {
-  local path size
+  local path
   ensure_directories .pawl/reserve .pawl/cancelled
   for path in "${reserve_spares[@]}"; do
     if is_spare "$path"; then continue; fi
     if [[ -e $path ]]; then remove_files "$path"; fi
     create_file "$path" && preallocate "$path" "$reserve_bytes"
   done
-  size=$(size_of_file journal.jsonl) || return
-  preallocate journal.jsonl $((size + 4 * reserve_bytes))
+  reserve_for_journal $((4 * reserve_bytes))
 } 2>/dev/null
+
+reserve_for_journal() {
+  local bytes=$1 size
+  size=$(size_of_file journal.jsonl) || return
+  preallocate journal.jsonl $((size + bytes))
+}

@@ -75,7 +75,7 @@ end_preview() {
   remove_workspace
 }
 
-# Previews have no reserve of their own. A removal is how room is made, so it may use up the root's.
+# Previews have no spare files of their own. A removal is how room is made, so it may use up the root's.
 free_reserve_if_full() {
   local space bytes inodes all_inodes
   space=$(free_space .) || fail read .

@@ -34,7 +34,9 @@ lease_for_staged() {
 borrow_base() {
   local lease newest='' home=$PWD live
   for lease in "$root_path"/previews/*/lease; do
-    if [[ $lease -nt $newest && -s $lease && -L ${lease%/*}/current && ! -L ${lease%/*} ]]; then newest=$lease; fi
+    if [[ ! $lease -nt $newest || ! -s $lease || ! -L ${lease%/*}/current || -L ${lease%/*} ]]; then continue; fi
+    # An expired one may have to make room for this very upload.
+    if ! has_expired "$lease"; then newest=$lease; fi
   done
   if [[ -z $newest ]]; then return; fi
   cd -- "${newest%/*}" || return 0

@@ -103,7 +103,7 @@ classify_differences() {
   for difference in "${all_differences[@]}"; do
     path=${difference%%//*} path=.${path#*.}
     case $difference in
-      [\ l?].*) extra+=("$path") ;;
+      [\ l?].*) if [[ -e $tree/$path || -L $tree/$path ]]; then extra+=("$path"); fi ;;
       [mx].* | $'\t'x.*) modes+=("$path") ;;
       u.*) unreadable+=("$path") ;;
       d.*) named[$path]=true ;;

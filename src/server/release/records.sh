@@ -20,7 +20,7 @@ list_entries() {
     -o -printf "${prefix}m%p\0" \( -readable -o -printf "${prefix}u%p\0" \) \) \
     -o -type d -printf "${prefix}d%p\0" \
     \( -perm -755 ! -perm /022 -o -printf "${prefix}m%p\0" \( -readable -executable -o -printf "${prefix}u%p\0" -prune \) \) \
-    -o -printf "$prefix?%p\0"
+    -o \( -type p -o -type s -o -type b -o -type c \) -printf "$prefix?%p\0"
 }
 
 # The tree's records, but for those of its files' content.

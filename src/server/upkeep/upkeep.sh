@@ -86,7 +86,8 @@ tidy_up() {
   clear_retired
   if ! needs_upkeep; then return; fi
   close_to_others
-  if ! is_preview; then fill_reserve; fi
+  # A preview needs only enough for the records of its removal.
+  if is_preview; then reserve_for_journal 8192; else fill_reserve; fi
   # The upload has linked their files. With their listings up to date, the next publish or rollback hashes nothing.
   for release in "${state[live]}" "${journal_past[0]-}"; do relist "$release"; done
 }

@@ -28,6 +28,7 @@ choose_base() {
 
 use_as_base() {
   local release=$1
+  [[ -r .pawl/meta/$release.meta/manifest ]] || return
   use_release "$release" || return
   base=([name]=$release [tree]=$PWD/releases/$release [meta]=$PWD/.pawl/meta/$release.meta)
 }
