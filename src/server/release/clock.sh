@@ -30,14 +30,28 @@ choose_upload_time() {
   upload_time=$((now > last ? now : last + 1))
   if is_far_ahead "${request[time]-0}"; then
     note clock-behind "${request[time]}"
-  elif has time; then
+  elif has time && ! is_anothers_time "${request[time]}"; then
     upload_time=${request[time]}
   elif ((${request[not_before]-0} > upload_time)) && ! is_far_ahead "${request[not_before]}"; then
     upload_time=${request[not_before]}
   fi
-  # In place and padded, since this comes before room is made on a full disk.
+  # In place and padded, since `times` comes before room is made on a full disk.
   if ((upload_time > last)); then printf '%-20s\n' "$upload_time" >&"$clock" || fail write .pawl/clock; fi
+  if has upload; then record_upload_time; fi
   exec {clock}>&-
+}
+
+# Racing jobs can bring the same second if their first servers differ. .pawl/clock-log has the latest uploads' seconds.
+is_anothers_time() {
+  local time=$1 log
+  read_line log "$root_path/.pawl/clock-log"
+  [[ $log == *" $time="* && $log != *" $time=${decision[release]}"* ]]
+}
+
+record_upload_time() {
+  local file=$root_path/.pawl/clock-log log
+  read_line log "$file"
+  printf ' %s=%s%s\n' "$upload_time" "${decision[release]}" "${log:0:4000}" >"$file" || fail write .pawl/clock-log
 }
 
 read_clock() {
