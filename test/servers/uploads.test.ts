@@ -138,15 +138,15 @@ test("a plan dates only the files that arrive, and none far ahead", async () => 
   expect(await send(2, [file("soon.dated", "./old\0")])).toMatchObject({ outcome: "invalid", cause: "archive" });
 });
 
-test("a job for one server gives no file the time that a racing job for all has taken", async () => {
-  const { roots, all } = await makeRoots({}, {});
-  const [, last] = roots.toSorted((a, b) => (a.root < b.root ? -1 : 1));
-  const start = Math.round(Date.now() / 1000) + 300;
-  for (const root of roots) await root.as.deploy(`echo ${start} >.pawl/clock`);
-  await last.ship(1);
-  expect(timesOf(last)["index.html"]).toBe(start + 1);
-  // As if that job had come between the other's survey and its upload.
-  await last.as.deploy(`echo ${start} >.pawl/clock`);
-  await all.ship(2);
-  expect(timesOf(last)["index.html"]).not.toBe(start + 1);
+test("an upload that brings another release's second gets one of its own, and a repeated upload keeps it", async () => {
+  const site = await makeLiveSite();
+  const script = await installScript();
+  const time = Math.round(Date.now() / 1000) + 300;
+  const stage = async (pipeline) => {
+    const content = [file("index.html", `page ${pipeline}`)];
+    const request = rawRequest({ command: "stage", pipeline, digest: digestOfEntries(content), upload: true, time });
+    const { replies } = await sendRaw(script, site.root, request, archiveOf([]), archiveOf(content));
+    return timesOf(site, replies[0].release)["index.html"] - time;
+  };
+  expect([await stage(1), await stage(2), await stage(1)]).toEqual([0, 1, 0]);
 });

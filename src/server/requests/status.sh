@@ -9,7 +9,7 @@ serve_status() {
   for path in releases/*; do
     release=${path#*/}
     if [[ -d $path ]] && is_name "$release"; then
-      read_life life "$release"
+      read_role life "$release"
       read_passport passport "$release"
       send releases "$release"$'\n'"$life"$'\n'"$passport"
       releases+=("$release")
