@@ -22,6 +22,8 @@ export class SessionEnded extends Error {
   }
 }
 
+/** What dd says of an upload's progress. */
+const ddReport: RegExp = /\d+\+\d+ records (in|out)\n|\r?\d+ bytes? (\(.*?\) )?copied, .*?\/s */g;
 const processOptions = { buffer: false, reject: false, extendEnv: false, forceKillAfterDelay: 1000 } as const;
 
 /** One run of the server script, through ssh or on this machine. */
@@ -150,7 +152,7 @@ export class Session {
   private receiveStderr(text: string): void {
     this.silence.heard();
     this.authenticated ||= (this.stderr + text).includes("Authenticated to ");
-    this.stderr = (this.stderr + text).slice(-16_384);
+    this.stderr = (this.stderr + text).replace(ddReport, "").slice(-16_384);
   }
 
   private receiveFrame(key: string, value: Buffer): void {

@@ -272,6 +272,9 @@ hash_in_parallel() (
 # Reads no more than it copies. Without notrunc, uutils would empty a file on stdout.
 copy_bytes() { dd bs=64K count="$1" iflag=count_bytes,fullblock conv=notrunc status=none; }
 
+# Also reports on stderr: at the end, and each second in which a block has come. A block is one packet of SSH.
+copy_bytes_with_progress() { dd bs=32K count="$1" iflag=count_bytes,fullblock conv=notrunc status=progress; }
+
 compress() { gzip -1; }
 
 as_text() { base64 -w0; }

@@ -22,8 +22,11 @@ async function makeDistantSite(megabitsPerSecond) {
   return { site, relay, stall };
 }
 
-test.for([{ bytes: 3e6, megabitsPerSecond: 1 }])(
-  "$bytes bytes arrive at $megabitsPerSecond Mbit/s, though ssh's buffers hold more than the time limit's worth",
+test.for([
+  { bytes: 3e6, megabitsPerSecond: 1 },
+  { bytes: 5e5, megabitsPerSecond: 0.256 },
+])(
+  "$bytes bytes arrive at $megabitsPerSecond Mbit/s, though ssh's keepalives queue behind them",
   async ({ bytes, megabitsPerSecond }) => {
     const { site } = await makeDistantSite(megabitsPerSecond);
     const video = randomBytes(bytes);

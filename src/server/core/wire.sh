@@ -62,9 +62,8 @@ read_chunks() {
   local length
   while read -r -n 12 -t "$wire_patience" length && [[ $length =~ ^[0-9]{1,9}$ ]]; do
     [[ $length != 0 ]] || return 0
-    copy_bytes "$length" || return
-    # Buffers hide a slow link's progress from the client, which takes this for a sign of life.
-    echo >&2
+    # Buffers hide a slow link's progress from the client, and ssh's keepalives queue behind the upload.
+    copy_bytes_with_progress "$length" || return
   done
   return 1
 }
