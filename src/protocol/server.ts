@@ -7,7 +7,7 @@ import type { Progress } from "../base/progress.ts";
 import { errorText } from "../base/text.ts";
 import { diagnose, isPassing, lastWords } from "../connection/diagnose.ts";
 import { type Route, type RouteOptions, routeOf } from "../connection/launch.ts";
-import { parseReply, parseUpkeep, type Reply, type Upkeep } from "./reply.ts";
+import { emptyReply, parseReply, parseUpkeep, type Reply, type Upkeep } from "./reply.ts";
 import type { Decisions, Kind, Questions, Sent } from "./request.ts";
 import { Session, SessionEnded } from "./session.ts";
 import { encodeRequest } from "./wire.ts";
@@ -212,6 +212,8 @@ export class Server {
     { request, wire, upload }: Exchange<Of>,
   ): Promise<Reply<Of>> {
     void session.send(wire);
+    // zod's first parse takes some milliseconds, which cost nothing while the server is waited for.
+    if (!upload) emptyReply("failed", request);
     for await (const chunk of upload ?? []) {
       if (!(await session.send(chunk))) break;
     }

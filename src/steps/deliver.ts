@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import { type Answer, type AnyAnswer, type Fleet, followUp } from "../protocol/fleet.ts";
 import { hasSucceeded } from "../protocol/position.ts";
 import { adviseFrontPage, findFrontPage } from "../release/front-page.ts";
@@ -30,6 +31,8 @@ export async function deliver<Of extends Uploading>(
   // All else happens while the connections open. A fault in the build is reported before one in a connection.
   const surveying = fleet.ask("survey", surveyFields(shipment));
   surveying.catch((): void => {});
+  // ssh starts a few promises later, and must not wait for the code below to load.
+  await nextTurn();
   const { Courier } = await import("./courier.ts");
   const build = await readBuild(candidate, directory);
   const courier = await Courier.of(shipment, build, fleet.size);
