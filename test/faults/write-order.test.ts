@@ -22,6 +22,8 @@ test.for(["Debian 12", ...uutilsSystems])(
           /^\d+ +(write|fsync|fdatasync|syncfs)\(\d+<(\/.*?)>/.exec(line) ?? /^\d+ +(rename).*"(.*)"/.exec(line) ?? [];
         const path = file && (relative(site.root, resolve(site.root, file)) || ".");
         if (!path || /^(\.\.|\.pawl\/(holder|clock))/.test(path)) return [];
+        // A listing that is lost costs only time.
+        if (/\/listing(\.\d+)?$/.test(path)) return [];
         return path.startsWith(".pawl/uploads") ? `${call} upload` : `${call} ${path}`;
       });
     // mv first tries a rename that does not replace.

@@ -7,10 +7,10 @@ barred_commits=()
 
 read_barred() {
   barred_commits=()
-  if [[ -f .pawl/barred ]]; then
-    mapfile -t barred_commits <.pawl/barred || fail read .pawl/barred
-  else
+  if has_inferred_barred; then
     infer_barred barred_commits
+  elif [[ -f .pawl/barred ]]; then
+    mapfile -t barred_commits <.pawl/barred || fail read .pawl/barred
   fi
 }
 
@@ -26,14 +26,12 @@ is_barred() {
 # Brings the list up to date with a switch. Doing so twice does no harm.
 update_barred() {
   local kind=$1 outgoing=$2 incoming=$3 undone='' revived commit commits=()
+  if has_inferred_barred; then return; fi
   if [[ $kind == @(rollback|rollback-to) ]]; then read_commit undone "$outgoing"; fi
   read_commit revived "$incoming"
   read_barred
   for commit in "$undone" "${barred_commits[@]}"; do
     if [[ $commit && $commit != "$revived" ]]; then commits+=("$commit"); fi
   done
-  # Without the file, an older root would take an automatic rollback for a person's.
-  if [[ ${commits[*]} != "${barred_commits[*]}" || ($kind == rollback-auto && ! -f .pawl/barred) ]]; then
-    write_file .pawl/barred "${commits[@]:0:barred_limit}"
-  fi
+  if [[ ${commits[*]} != "${barred_commits[*]}" ]]; then write_file .pawl/barred "${commits[@]:0:barred_limit}"; fi
 }

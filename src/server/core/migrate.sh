@@ -7,7 +7,7 @@ is_older_root() { ((root_stored_format > 0 && root_stored_format < root_format))
 # The first step of the locked section. Each of its own steps can be done twice, and the format comes last.
 migrate_root() {
   if [[ ${request[command]} != publish ]] || ! is_older_root; then return; fi
-  if [[ ! -f .pawl/barred ]] && ! is_preview; then
+  if has_inferred_barred; then
     read_barred
     write_file .pawl/barred "${barred_commits[@]}"
   fi
@@ -15,11 +15,24 @@ migrate_root() {
   write_file "$root_path/.pawl/format" "$root_format"
 }
 
+# In the background, after that publish. Until then shared files stay writable, since version 1 takes any other mode
+# for damage.
+protect_older_files() {
+  local meta tree
+  if ! is_older_root || ! outcome_is accepted || ! decided begun; then return; fi
+  for meta in "$root_path"/{,previews/*/}.pawl/meta/*.meta; do
+    tree=${meta%.pawl/meta/*}releases/${meta##*/} tree=${tree%.meta}
+    inside "$tree" walk_readable -type f -links +1 -perm -200 -print0 | sorted | also_in files_of placed_records "$meta" |
+      inside "$tree" set_mode_listed a-w
+  done
+}
+
 # Version 1 kept no list of barred commits. The releases that were rolled back tell.
+has_inferred_barred() { is_older_root && ! is_preview && [[ ! -f .pawl/barred ]]; }
+
 infer_barred() {
   local -n inferred=$1
   local release commit since=$'\n'
-  if ! is_older_root || is_preview; then return; fi
   for release in "${journal[live]}" "${journal_past[@]}"; do
     read_commit commit "$release"
     if [[ $commit && $since != *$'\n'"$commit"$'\n'* ]] && is_undone "$release"; then inferred+=("$commit"); fi

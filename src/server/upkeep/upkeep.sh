@@ -86,6 +86,7 @@ tidy_up() {
   clear_retired
   if ! needs_upkeep; then return; fi
   close_to_others
+  protect_older_files
   # A preview needs only enough for the records of its removal.
   if is_preview; then reserve_for_journal 8192; else fill_reserve; fi
   # The upload has linked their files. With their listings up to date, the next publish or rollback hashes nothing.

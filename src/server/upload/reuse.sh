@@ -33,7 +33,7 @@ link_reused() {
   listing=$!
   inside "${base[tree]}" link_listed "$workspace_tree" <reused-paths || return
   wait $listing || return
-  inside "$workspace_tree" set_mode_listed a-w <unprotected
+  if ! is_older_root; then inside "$workspace_tree" set_mode_listed a-w <unprotected; fi
 }
 
 copy_reused() {
