@@ -18,7 +18,7 @@ const losesShared = (root, { release, allows }) => root.live?.shared && !release
 
 /** ordering.md, "What pawl does". */
 const publish = [
-  mustBeSettled,
+  { ...mustBeSettled, outcome: (root, step) => (losesShared(root, step) ? ["blocked", "invalid"] : "blocked") },
   {
     says: "The live release itself is `already-live`.",
     when: (root, { release }) => release === root.live,
