@@ -1,5 +1,4 @@
-# shellcheck shell=bash
-# Every outside program that the script runs, in a form that GNU's tools and uutils both take.
+# The uses of outside programs that need a reason, or a form that GNU's tools and uutils both take.
 # Lists are NUL-ended and sorted as bytes. A function named *_listed reads its paths from stdin.
 
 readonly tools_needed=(base64 cat chgrp chmod comm cp cut dd df du find flock grep gzip id ln mkdir mktemp mv nice nproc
@@ -52,34 +51,17 @@ rename() { mv -f -T -- "$1" "$2"; }
 # The only way in which uutils replaces a link to a directory. Not for directories: uutils would walk them.
 move_into() { mv -f -t "$1" -- "${@:2}"; }
 
-move_listed_into() { xargs -0r mv -f -t "$1" --; }
-
 make_link() {
   local target=$1 path=$2
   ln -s -f -T -- "$target" "$path"
 }
 
-make_relative_link() {
-  local target=$1 path=$2
-  ln -s -r -T -- "$target" "$path"
-}
-
-make_directories() { mkdir -p -- "$@"; }
-
-make_private_directory() { mkdir -m 700 -- "$1"; }
-
 make_temporary_directory() { mktemp -d -p /dev/shm pawl.XXXXXXXX || mktemp -d -t pawl.XXXXXXXX; }
-
-remove_files() { rm -f -- "$@"; }
 
 # uutils' nice refuses arguments that are not UTF-8.
 remove_listed() { nice xargs -0r rm -f --; }
 
 remove_trees() { nice rm -rf --one-file-system -- "$@"; }
-
-resolve_path() { realpath -m -- "$1"; }
-
-link_text() { readlink -- "$1"; }
 
 # --- Copies. The directories above each listed file must exist in the destination.
 
@@ -97,23 +79,9 @@ copy_listed() {
 
 duplicate_listed() { xargs -0r cp -P --parents --reflink=auto --preserve=mode,ownership,timestamps -t "$1"; }
 
-make_listed_directories() { xargs -0r mkdir -p --; }
-
 copy_tree() { cp -a -T --reflink=auto -- "$1" "$2"; }
 
-reflink() { cp --reflink=always -- "$1" "$2"; }
-
 # --- Attributes
-
-set_mode() { chmod "$@"; }
-
-set_mode_listed() { xargs -0r chmod "$1"; }
-
-set_group_listed() { xargs -0r chgrp -h --reference="$1"; }
-
-touch_file() { touch -c -- "$1"; }
-
-set_time() { touch -d "@$1" -- "$2"; }
 
 set_time_listed() { xargs -0r touch -d "@$1"; }
 
@@ -155,15 +123,6 @@ has_executable_mode() {
 
 selinux_label() { find -H "$1" -maxdepth 0 -printf %Z; }
 
-size_of_file() { stat -c %s -- "$1"; }
-
-group_of() { stat -c %g -- "$1"; }
-
-# The owner's id and name, and the file's group.
-owner_of() { stat -c '%u %U %g' -- "$1"; }
-
-inode_of() { stat -c %d:%i -- "$1"; }
-
 # In KiB. What cannot be read is not counted.
 size_of_trees() {
   local total
@@ -188,25 +147,11 @@ sorted() { sort -z -S 512M "$@"; }
 
 sorted_output() { "$@" | sorted; }
 
-merged() { sort -z -m -- "$@"; }
-
-columns() { cut -z -c "$1"; }
-
 after_field() { cut -z -d / -f "$(($1 + 1))-"; }
 
 filter() { allow_status_1 grep -z -a "$@"; }
 
 filter_lines() { allow_status_1 grep -a "$@"; }
-
-last_lines() { tail -n "$@"; }
-
-last_bytes() { tail -c "$@"; }
-
-print_files() { cat -- "$@"; }
-
-print_listed() { xargs -0r cat --; }
-
-side_by_side() { paste -z -d '' "$@"; }
 
 # with_output TOOL… -- PRODUCER…: runs TOOL on two files, its own stdin and PRODUCER's output. No status is lost.
 with_output() (
@@ -275,22 +220,6 @@ copy_bytes() { dd bs=64K count="$1" iflag=count_bytes,fullblock conv=notrunc sta
 # Also reports on stderr: at the end, and each second in which a block has come. A block is one packet of SSH.
 copy_bytes_with_progress() { dd bs=32K count="$1" iflag=count_bytes,fullblock conv=notrunc status=progress; }
 
-compress() { gzip -1; }
-
-as_text() { base64 -w0; }
-
-from_text() { base64 -d; }
-
-decompress() {
-  local codec=$1
-  "$codec" -dcq
-}
-
-apply_patch() {
-  local dictionary=$1
-  zstd -dcq -D "$dictionary"
-}
-
 # GNU tar refuses "..", strips a leading "/", and makes links that could lead outside only after all else.
 unpack_into() { tar -x -f - -C "$1" -b 128 -i -m --no-same-owner --no-same-permissions --warning=no-unknown-keyword; }
 
@@ -298,12 +227,6 @@ unpack_into() { tar -x -f - -C "$1" -b 128 -i -m --no-same-owner --no-same-permi
 
 # take_flock SECONDS [-s] DESCRIPTOR: gives status 75 if the time runs out.
 take_flock() { flock -E 75 -w "$@"; }
-
-# Waits until nobody holds the file, without keeping it.
-await_flock() {
-  local seconds=$1 file=$2
-  flock -E 75 -w "$seconds" 0 <"$file"
-}
 
 # become_user UID NAME GID COMMAND…: a user without an account gets the group that is given, unless it is the superuser's.
 become_user() {

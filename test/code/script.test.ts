@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { execa } from "execa";
 import { expect, test } from "vitest";
 import { packServerScript } from "../../scripts/server-script.ts";
 
@@ -22,15 +23,41 @@ function linesMatching(paths, pattern) {
 const calling = (names) =>
   new RegExp(`(^\\s*|[|&;({] ?|\\b(then|else|do|if|until|while|exec) |! )(${names.join("|")}) `);
 
-test("only tools.sh names outside programs", () => {
-  const tools = /tools_needed=\(([^)]+)\)/.exec(read("tools.sh"))[1].split(/\s+/);
-  expect(linesMatching(["tools.sh"], calling(tools))).not.toEqual([]);
-  const others = files.filter((path) => path !== "tools.sh");
-  expect(linesMatching(others, calling([...tools, "zstd", "head", "tr", "sed", "awk"]))).toEqual([]);
+test("the script calls only its own functions, Bash's builtins, and the programs that it makes sure of", async () => {
+  const source = files.map(read).join("\n");
+  const known = new Set([
+    ...Array.from(source.matchAll(/^ *(\w+)\(\) /gm), ([, name]) => name),
+    ...(await execa("bash", ["-c", "compgen -b -k"])).stdout.split("\n"),
+    .../tools_needed=\(([^)]+)\)/.exec(source)[1].split(/\s+/),
+    // It looks for these where it can use them, or does without.
+    ...["zstd", "setpriv", "fallocate"],
+  ]);
+  const commands = source
+    .replace(/\\\n/g, " ")
+    .replace(/^\s*#.*|^ *[\w |*-]+\)(?= |$)/gm, "")
+    .replace(/'[^'\n]*'|\[\[ .*? \]\]|\(\(.*?\)\)|=\([^)]*\)/g, "…");
+  const called = Array.from(
+    commands.matchAll(/(?<=^ *|[|&;{!] |\$\(|\b(?:then|else|do|if|elif|until|while) )[a-z][a-z\d_]*(?=[ ;)]|$)/gm),
+    ([name]) => name,
+  );
+  expect(called).toEqual(expect.arrayContaining(["mkdir", "write_intent"]));
+  expect(called.filter((name) => !known.has(name))).toEqual([]);
 });
 
 test("rules write nothing", () => {
-  const writers = ["write_\\w+", "make_\\w+", "remove_\\w+", "rename", "append_record", "send\\w*", "lock"];
+  const writers = [
+    "write_\\w+",
+    "make_\\w+",
+    "remove_\\w+",
+    "rename",
+    "rm",
+    "mkdir",
+    "chmod",
+    "touch",
+    "append_record",
+    "send\\w*",
+    "lock",
+  ];
   const writes = new RegExp(`${calling(writers).source}| >`);
   expect(linesMatching(["core/commit.sh"], writes)).not.toEqual([]);
   const rules = files.filter((path) => path.startsWith("rules/"));

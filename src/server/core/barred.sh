@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The commits that a person rolled back, and that have not been live since. .pawl/barred has a JSON string a line.
 # The list outlives both their releases and the journal.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The steps of the locked section, in their order. Each write is on disk before the next begins.
 
 is_to_be_committed() {
@@ -52,7 +51,7 @@ write_link() {
     with_inode make_link "releases/$release" .pawl/current || fail write current
     move_into . .pawl/current || fail write current
   else
-    remove_files current || fail write current
+    rm -f -- current || fail write current
   fi
   flush_directory . || fail write current
 }

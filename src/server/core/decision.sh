@@ -1,10 +1,9 @@
-# shellcheck shell=bash
 # What the rules make of a request. commit.sh carries it out, and the reply reports it.
 #
 #   outcome, cause, detail   for the reply and the journal
 #   admitted                 set unless the request was turned down, or has nothing to do
 #   release, previous        the release that it is about, and the one that was live before
-#   basis                    what the slow work before the lock depends on
+#   prepare_for              what the slow work before the lock depends on
 #   kind, generation         a switch: its kind for the journal, and the counter afterwards
 #   step                     a rollback's number within that generation
 #   leave_link               a switch that only records what `current` is
@@ -16,7 +15,7 @@
 #   begun                    set once the intent is written: an error then leaves the outcome unknown
 declare -A decision=()
 
-clear_decision() { decision=([outcome]='' [cause]='' [detail]='' [release]='' [previous]='' [basis]=''); }
+clear_decision() { decision=([outcome]='' [cause]='' [detail]='' [release]='' [previous]='' [prepare_for]=''); }
 
 # decide KEY VALUE [KEY VALUE]…
 decide() {

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The facts that replies carry. The client writes the sentences.
 
 send_facts() {
@@ -43,7 +42,7 @@ send_identity() {
   local boot inode existing=$root_path
   until [[ -e $existing/ ]]; do existing=${existing%/*}; done
   read_line boot /proc/sys/kernel/random/boot_id
-  inode=$(inode_of "$existing/") || fail read "$root_path"
+  inode=$(stat -c %d:%i -- "$existing/") || fail read "$root_path"
   send identity "$boot $inode ${root_path#"$existing"}"
 }
 
@@ -52,7 +51,7 @@ send_repair_facts() {
   weigh_evidence evidence
   send evidence "$evidence" recorded_generation "${journal[known]:+${journal[generation]}}"
   if [[ ${state[link]} != @(none|directory) ]]; then
-    text=$(link_text current) || fail read current
+    text=$(readlink -- current) || fail read current
     send link_text "$text"
   fi
   if has_intent; then

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Small files of state, and the reserve that lets them be written on a full disk.
 # Freeing blocks would not do: once root has filled a disk, ext4 gives freed blocks to root alone. So the journal and
 # a few empty spare files own blocks beyond their ends. A spare becomes a new file, or gives up its inode for a link.
@@ -53,7 +52,7 @@ write_file() {
 remove_file() {
   local path=$1
   if [[ ! -e $path ]]; then return; fi
-  remove_files "$path" || fail write "$path"
+  rm -f -- "$path" || fail write "$path"
   flush_directory "${path%/*}" || fail write "$path"
 }
 
@@ -72,7 +71,7 @@ ensure_file() {
 ensure_directories() {
   local path
   for path; do
-    if [[ ! -d $path ]]; then make_directories "$path" || return; fi
+    if [[ ! -d $path ]]; then mkdir -p -- "$path" || return; fi
   done
 }
 
@@ -94,7 +93,7 @@ with_inode() {
   if "$@" 2>/dev/null; then return; fi
   for path in "${reserve_spares[@]}" .pawl/meta/*.meta/{blocks,manifest.gz}; do
     if [[ -w $path ]]; then
-      remove_files "$path"
+      rm -f -- "$path"
       break
     fi
   done
@@ -107,7 +106,7 @@ fill_reserve() {
   ensure_directories .pawl/reserve .pawl/cancelled
   for path in "${reserve_spares[@]}"; do
     if is_spare "$path"; then continue; fi
-    if [[ -e $path ]]; then remove_files "$path"; fi
+    if [[ -e $path ]]; then rm -f -- "$path"; fi
     create_file "$path" && preallocate "$path" "$reserve_bytes"
   done
   reserve_for_journal $((4 * reserve_bytes))
@@ -115,6 +114,6 @@ fill_reserve() {
 
 reserve_for_journal() {
   local bytes=$1 size
-  size=$(size_of_file journal.jsonl) || return
+  size=$(stat -c %s -- journal.jsonl) || return
   preallocate journal.jsonl $((size + bytes))
 }

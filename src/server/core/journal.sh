@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The journal. Each record ends with the state that results, so only the last whole line is ever needed.
 
 readonly journal_format=1
@@ -31,12 +30,12 @@ read_journal() {
   local lines=() index line
   forget_journal
   if [[ ! -s journal.jsonl ]]; then return; fi
-  last_lines 4 journal.jsonl | mapfile lines || fail read journal.jsonl
+  tail -n 4 journal.jsonl | mapfile lines || fail read journal.jsonl
   if [[ ${lines[-1]} != *$'\n' ]]; then journal[torn]=true; fi
   for ((index = ${#lines[@]} - 1; index >= 0; index--)); do
     if parse_record "${lines[index]}"; then return; fi
   done
-  line=$(filter_lines -E "$ending_pattern" journal.jsonl | last_lines 1) || fail read journal.jsonl
+  line=$(filter_lines -E "$ending_pattern" journal.jsonl | tail -n 1) || fail read journal.jsonl
   parse_record "$line" || true
 }
 
@@ -159,7 +158,7 @@ find_record() {
   local op=$1 events=$2
   if [[ ! -f journal.jsonl ]]; then return; fi
   filter_lines -F -- "\"op\":\"$op\",\"event\"" journal.jsonl |
-    filter_lines -E "\"event\":\"($events)\".*(\"after\":null\}|$ending_pattern)" | last_lines 1
+    filter_lines -E "\"event\":\"($events)\".*(\"after\":null\}|$ending_pattern)" | tail -n 1
 }
 
 # Prints a record of a publish of the release, if there is one.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The lock. Nothing is sent to the client while it is held.
 
 lock_descriptor=''
@@ -18,7 +17,8 @@ lock() {
   until require_client && try_lock 0.1; do
     left=$((patience - (SECONDS - started)))
     if ((patience == 0 || left < 0)); then report_busy; fi
-    await_flock $((left < 1 ? 1 : left < 5 ? left : 5)) deploy.lock || (($? == 75)) || fail write deploy.lock
+    # This waits until it is free, without keeping it.
+    take_flock $((left < 1 ? 1 : left < 5 ? left : 5)) 0 <deploy.lock || (($? == 75)) || fail write deploy.lock
   done
   if may_write && has_state_directory; then
     printf '%s\n' $$ "${request[command]} ${request[pipeline]-}" "${request[who]-}" 2>/dev/null >.pawl/holder
@@ -26,7 +26,7 @@ lock() {
 }
 
 # Whoever can open a file can flock it. All that pawl locks is deploy.lock, or lies in .pawl.
-close_to_others() { set_mode go= deploy.lock .pawl; }
+close_to_others() { chmod go= deploy.lock .pawl; }
 
 # An ssh whose client was killed goes on taking output, but its input ends. A client sends nothing while it waits.
 require_client() {

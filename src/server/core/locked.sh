@@ -1,8 +1,7 @@
-# shellcheck shell=bash
 # The locked section: every change to `current`, the generation, the binding or the freeze passes through here.
 
-# The basis of the decision that the slow work was last done for, and the cause for refusing that it found.
-declare -A prepared=([basis]='' [objection]='')
+# What the slow work was last done for, and the cause for refusing that it found.
+declare -A prepared=([prepare_for]='' [objection]='')
 
 # Returns 1, having changed nothing, if the slow work must first be done for what the rules now choose, or a preview
 # must first be recovered.
@@ -30,16 +29,16 @@ locked_section() {
 }
 
 # settle RULES [PREPARE]: decides the request and carries it out. Returns 0 if it was admitted.
-# PREPARE is the slow work, such as hashing and hooks. It runs without the lock, for rules that name a basis.
+# PREPARE is the slow work, such as hashing and hooks. It runs without the lock, for rules that set `prepare_for`.
 settle() {
   local rules=$1 prepare=${2-}
   if ! has dry_run; then need op; fi
   # The request that follows a held one finds its work done.
-  if [[ ${prepared[held]-} != "${request[command]}" ]]; then prepared=([basis]='' [objection]=''); fi
+  if [[ ${prepared[held]-} != "${request[command]}" ]]; then prepared=([prepare_for]='' [objection]=''); fi
   if [[ $prepare ]]; then apply_rules "$rules"; fi
   while :; do
     if needs_preparing; then
-      prepared=([basis]=${decision[basis]} [objection]='')
+      prepared=([prepare_for]=${decision[prepare_for]} [objection]='')
       "$prepare"
     fi
     if locked_section "$rules"; then break; fi
@@ -60,7 +59,7 @@ apply_rules() {
   if "$rules" && has_objection && ! needs_preparing; then verdict refused "${prepared[objection]}"; fi
 }
 
-needs_preparing() { decided admitted && [[ ${decision[basis]} != "${prepared[basis]}" ]]; }
+needs_preparing() { decided admitted && [[ ${decision[prepare_for]} != "${prepared[prepare_for]}" ]]; }
 
 object() { prepared[objection]=$1; }
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # All that the script knows of the formats before 3: a site's 1, and a root of previews' 2. Every command works on such
 # a root as it is. The first publish that is admitted migrates it, and from then on an older pawl refuses it.
 
@@ -11,7 +10,7 @@ migrate_root() {
     read_barred
     write_file .pawl/barred "${barred_commits[@]}"
   fi
-  printf '%s\0' "$root_path"/{,previews/*/}@(.pawl|deploy.lock) | set_mode_listed go= 2>/dev/null
+  printf '%s\0' "$root_path"/{,previews/*/}@(.pawl|deploy.lock) | xargs -0r chmod go= 2>/dev/null
   write_file "$root_path/.pawl/format" "$root_format"
 }
 
@@ -23,7 +22,7 @@ protect_older_files() {
   for meta in "$root_path"/{,previews/*/}.pawl/meta/*.meta; do
     tree=${meta%.pawl/meta/*}releases/${meta##*/} tree=${tree%.meta}
     inside "$tree" walk_readable -type f -links +1 -perm -200 -print0 | sorted | also_in files_of placed_records "$meta" |
-      inside "$tree" set_mode_listed a-w
+      inside "$tree" xargs -0r chmod a-w
   done
 }
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Mount points, as the kernel lists them. Device numbers would not show a bind mount.
 
 # With spaces, tabs, newlines and backslashes as octal escapes.

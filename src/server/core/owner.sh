@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The superuser works as the root's owner. It would otherwise run that user's hooks with its own rights, follow that
 # user's links, and leave files that the user cannot replace.
 
@@ -9,7 +8,7 @@ become_owner() {
     if [[ ! -e $path || -O $path ]]; then continue; fi
     await_probe
     has_tool setpriv || fail missing-tool setpriv
-    ids=$(owner_of "$path") || fail root "$path"
+    ids=$(stat -c '%u %U %g' -- "$path") || fail root "$path"
     # The names of the script's own variables are in lower case.
     # shellcheck disable=SC2046
     script=$(declare -p $(compgen -v -X '[!a-z]*'); declare -f) || fail root "$path"

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Tests the server's tools beside the first request. Nothing is written or decided before the test has passed.
 
 probe_descriptor=''

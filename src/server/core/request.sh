@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A request is NUL-ended key=value fields and then an empty one. Nothing in it is used before it has passed here.
 
 readonly number_pattern='(0|[1-9][0-9]{0,14})'
@@ -14,7 +13,7 @@ read_request() {
   request=() request_shared=() request_writable=() request_excludes=() request_allows=()
   while :; do
     IFS= read -r -d '' -n 131000 -t "$wire_patience" field || return 1
-    [[ $field ]] || break
+    if [[ -z $field ]]; then break; fi
     if ((${#field} == 131000 || ++count > 500)) || ! accept_field "${field%%=*}" "${field#*=}"; then
       fail protocol "${field%%=*}"
     fi

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The root, which is the script's working directory while it exists.
 
 readonly root_format=3
@@ -11,7 +10,7 @@ server_path() {
   local path=$1
   if [[ $path == \~ || $path == \~/* ]]; then path=$HOME${path#\~}; fi
   if [[ $path != /* ]]; then path=$HOME/$path; fi
-  resolve_path "$path"
+  realpath -m -- "$path"
 }
 
 enter_root() {

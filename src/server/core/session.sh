@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The start of a session.
 
 # The build puts the script's hash here, so that the client can tell an installed script from its own.
@@ -38,7 +37,7 @@ load_rest() {
   local length rest
   if is_whole; then return; fi
   read -r -n 12 -t "$wire_patience" length || exit 1
-  rest=$(copy_bytes "$length" | decompress gzip) || fail read script
+  rest=$(copy_bytes "$length" | gzip -dcq) || fail read script
   eval "$rest"
 }
 

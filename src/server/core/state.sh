@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Reads the root and names its state. What is read without the lock is only a hint.
 #
 #   name              uninitialised, foreign, interrupted or settled

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The wire. A reply is frames of "TOKEN key length\n" and that many bytes, the last one named "end".
 
 readonly wire_protocol=3
@@ -13,7 +12,7 @@ use_token() { wire_token=$1; }
 send() {
   local frames=''
   while (($#)); do
-    [[ -z $2 ]] || frames+="$wire_token $1 ${#2}"$'\n'$2
+    if [[ $2 ]]; then frames+="$wire_token $1 ${#2}"$'\n'$2; fi
     shift 2
   done
   printf '%s' "$frames" 2>/dev/null
@@ -26,8 +25,8 @@ send_each() {
 
 send_file() {
   local key=$1 file=$2 size
-  [[ -s $file && -r $file ]] || return 0
-  size=$(size_of_file "$file") || fail read "$file"
+  if [[ ! -s $file || ! -r $file ]]; then return; fi
+  size=$(stat -c %s -- "$file") || fail read "$file"
   printf '%s %s %s\n' "$wire_token" "$key" "$size"
   # Half a frame cannot be followed by a reply.
   copy_bytes "$size" <"$file" || exit 1
@@ -36,7 +35,7 @@ send_file() {
 # send_output KEY COMMAND…: for output that may be long or hold NULs.
 send_output() {
   local key=$1 packed
-  packed=$("${@:2}" | compress | as_text) || fail read "$key"
+  packed=$("${@:2}" | gzip -1 | base64 -w0) || fail read "$key"
   send "$key" "$packed"
 }
 
@@ -61,7 +60,7 @@ end_reply() { printf '%s end 0\n' "$wire_token" 2>/dev/null; }
 read_chunks() {
   local length
   while read -r -n 12 -t "$wire_patience" length && [[ $length =~ ^[0-9]{1,9}$ ]]; do
-    [[ $length != 0 ]] || return 0
+    if [[ $length == 0 ]]; then return 0; fi
     # Buffers hide a slow link's progress from the client, and ssh's keepalives queue behind the upload.
     copy_bytes_with_progress "$length" || return
   done
@@ -73,5 +72,5 @@ read_compressed() {
   local codec
   read -r -n 12 -t "$wire_patience" codec || return
   [[ $codec == @(gzip|zstd) ]] || return
-  read_chunks | decompress "$codec"
+  read_chunks | "$codec" -dcq
 }

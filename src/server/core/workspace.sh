@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A request's private directory under .pawl/uploads. It is held by flock, so it ends with the process, however that ends.
 
 workspace_path='' workspace_descriptor=''
@@ -15,7 +14,7 @@ try_workspace() {
     leave_workspace
     path=$PWD/.pawl/uploads/$$-$RANDOM$RANDOM
     ensure_directories .pawl/uploads || return
-    make_private_directory "$path" || return
+    mkdir -m 700 -- "$path" || return
     workspace_path=$path
     { exec {workspace_descriptor}<"$path"; } 2>/dev/null || continue
     take_flock "$wire_patience" "$workspace_descriptor" || return
@@ -36,7 +35,7 @@ try_place_for_tree() {
     workspace_tree=$workspace_path/tree
   else
     workspace_tree=$PWD/releases/.upload-${workspace_path##*/}/tree
-    make_private_directory "${workspace_tree%/*}"
+    mkdir -m 700 -- "${workspace_tree%/*}"
   fi
 }
 

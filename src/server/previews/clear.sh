@@ -1,11 +1,10 @@
-# shellcheck shell=bash
 # What follows the removal of a preview, and the sweep that removes those for which no stop came.
 
 # The part of the locked section. What people had said about the preview goes with it.
 write_removal() {
   if [[ ${journal[live]} ]] && has_hook after-switch; then ensure_file .pawl/hook-owed; fi
-  remove_files .pawl/{freeze,approved,barred} || fail write .pawl/freeze
-  end_lease
+  rm -f -- .pawl/{freeze,approved,barred} || fail write .pawl/freeze
+  : >lease || fail write lease
 }
 
 # It is owed until it has passed, so that a retry runs it again, and a second removal does not.
@@ -16,7 +15,7 @@ run_removal_hook() {
     if use_release "$removed"; then unshare_for_hook "$removed"; fi
     run_hook after-switch '' "$removed" || return
   fi
-  remove_files .pawl/hook-owed
+  rm -f -- .pawl/hook-owed
 }
 
 # Frees a removed preview's space. What is in use or mounted stays, and so does the lease, for a later sweep.
@@ -32,7 +31,7 @@ clear_preview() {
   retire_releases choose_all
   clear_retired
   if is_empty_preview && try_lock 0; then
-    if has_ended lease && is_empty_preview; then remove_files lease; fi
+    if has_ended lease && is_empty_preview; then rm -f -- lease; fi
     unlock
   fi
 }
@@ -81,7 +80,7 @@ free_reserve_if_full() {
   space=$(free_space .) || fail read .
   read_numbers "$space" bytes inodes all_inodes
   if ((bytes < 4 * reserve_bytes || (all_inodes > 0 && inodes < ${#reserve_spares[@]}))); then
-    remove_files "$root_path"/.pawl/reserve/*
+    rm -f -- "$root_path"/.pawl/reserve/*
   fi
 }
 

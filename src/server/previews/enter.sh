@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A root of previews holds a root for each, in previews/NAME. That is then the script's working directory, while the
 # binding, the clock, hooks/ and shared/ stay those of root_path.
 
@@ -54,9 +53,9 @@ make_preview() {
   require_plain_preview "$root_path/$path"
   if [[ ${request[command]} == remove ]]; then free_reserve_if_full; fi
   # On a full disk, the expired ones make room.
-  if ! make_directories .pawl/uploads "$path"/{.pawl/meta,releases} 2>/dev/null; then
+  if ! mkdir -p -- .pawl/uploads "$path"/{.pawl/meta,releases} 2>/dev/null; then
     sweep_previews
-    make_directories .pawl/uploads "$path"/{.pawl/meta,releases} || fail write "$path"
+    mkdir -p -- .pawl/uploads "$path"/{.pawl/meta,releases} || fail write "$path"
   fi
   flush_directory previews || fail write "$path"
   flush_directory . || fail write "$path"

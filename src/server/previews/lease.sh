@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A preview has the file `lease` while it may hold anything, so one glob finds all that matter among any number of
 # removed ones. It has the time at which the preview expires, in seconds, and is empty if only leftovers are there.
 
@@ -10,11 +9,6 @@ renew_lease() {
   # The hook for a removal is no longer owed once the preview is back.
   if [[ ${request[command]} == publish ]]; then remove_file .pawl/hook-owed; fi
 }
-
-# Before an upload, so that one which is cut short is found.
-open_lease() { create_file lease || fail write lease; }
-
-end_lease() { : >lease || fail write lease; }
 
 has_ended() { [[ -f $1 && ! -s $1 ]]; }
 

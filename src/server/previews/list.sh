@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The live previews of a root, or the one that the request names, for `status`.
 
 send_previews() {

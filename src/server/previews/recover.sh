@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # No operator looks after previews, so a request that finds one unsettled first recovers it, as an operation of its own.
 
 is_preview_switch() { [[ ${request[command]} == @(stage|publish|remove) ]]; }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Sites that pawl did not publish.
 
 # Copies the directory of `init --adopt` into the workspace.
@@ -9,12 +8,12 @@ copy_old_site() {
   announce assemble unknown
   open_tree_workspace
   copy_tree "$old" "$workspace_tree" || return
-  set_mode 755 "$workspace_tree" || return
-  walk "$workspace_tree" ! -type l -perm /044 -print0 | set_mode_listed u=rwX,go=rX || return
+  chmod 755 "$workspace_tree" || return
+  walk "$workspace_tree" ! -type l -perm /044 -print0 | xargs -0r chmod u=rwX,go=rX || return
   # A link that leaves the directory must lead to the same place from the copy.
   walk "$workspace_tree" -type l -printf '%P\0' | mapfile -d '' links || return
   for path in "${links[@]}"; do
-    target=$(resolve_path "$old/$path") || return
+    target=$(realpath -m -- "$old/$path") || return
     if [[ $target/ != "$old"/* ]]; then make_link "$target" "$workspace_tree/$path" || return; fi
   done
   flush_disks "$workspace_tree"
@@ -27,8 +26,8 @@ name_adopted_release() {
   if [[ $how == copy ]]; then
     rename "$workspace_tree" "$path" || fail write "$path"
   else
-    site=$(resolve_path current) || fail read current
-    with_inode make_relative_link "$site" "$path" || fail write "$path"
+    site=$(realpath -m -- current) || fail read current
+    with_inode ln -s -r -T -- "$site" "$path" || fail write "$path"
   fi
   flush_directory releases || fail write "$path"
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The mtimes of an upload's files. Each upload has a second of its own, so that a web server's validators differ for
 # every version of a file. .pawl/clock has the last one. Previews take files from each other, so they share their root's.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # ROOT/earlier/1 to 4: links to the other releases that were live, latest first. The web server looks there for a chunk
 # that a tab of an earlier release asks for. Nothing here may stop a switch, so no failure does more than warn.
 
@@ -15,7 +14,7 @@ link_earlier() {
     remove_earlier_links "${earlier_slots[@]:0:${#earlier_slots[@]}-${#wanted[@]}}"
   else
     note earlier "$root_path/earlier"
-    remove_files "${earlier_slots[@]/#/$earlier_drafts/}"
+    rm -f -- "${earlier_slots[@]/#/$earlier_drafts/}"
     remove_unwanted_links "${wanted[@]}"
   fi
 } 2>/dev/null
@@ -76,7 +75,7 @@ remove_earlier_links() {
   for slot; do
     if [[ -L earlier/$slot && ! -L earlier ]]; then links+=("earlier/$slot"); fi
   done
-  if ((${#links[@]})) && ! remove_files "${links[@]}"; then
+  if ((${#links[@]})) && ! rm -f -- "${links[@]}"; then
     note earlier "$root_path/earlier"
     # They may lead to what must not be served, so a directory that this user cannot change is moved aside.
     if [[ ! -w earlier ]]; then rename earlier "earlier.$RANDOM$RANDOM"; fi

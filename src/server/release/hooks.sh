@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The owner's hooks, in ROOT/hooks. They run without the lock, and get none of this script's descriptors.
 
 has_hook() { [[ -e $root_path/hooks/$1 || -L $root_path/hooks/$1 ]]; }
@@ -56,7 +55,7 @@ after_switch() {
   if [[ -z ${state[live]} ]]; then return; fi
   if has_hook after-switch; then
     # No slow work came before a retry, or before a switch that left the link alone.
-    if [[ -z ${decision[basis]} ]]; then unshare_for_hook "${state[live]}"; fi
+    if [[ -z ${decision[prepare_for]} ]]; then unshare_for_hook "${state[live]}"; fi
     run_hook after-switch "${state[live]}" "${journal_past[0]-}" || send hook_failed true
   fi
   send_check_facts
@@ -70,7 +69,7 @@ run_hook() {
   place_hook_files files "$release" "$previous"
   announce "$hook"
   (become_hook "$hook" "$release" "$previous" "$files/changes") </dev/null >>"$files/output" 2>&1 || status=$?
-  output=$(last_bytes 65536 "$files/output" | as_text) || output=''
+  output=$(tail -c 65536 "$files/output" | base64 -w0) || output=''
   if [[ $files != "$workspace_path" ]]; then remove_trees "$files"; fi
   send hook "$hook $status $output"
   ((status == 0))
@@ -90,7 +89,7 @@ place_hook_files() {
 
 write_hook_files() {
   local directory=$1 release=$2 previous=$3
-  remove_files "$directory"/{changes,output} || return
+  rm -f -- "$directory"/{changes,output} || return
   list_changes "$previous" "$release" >"$directory/changes" || return
   # A hook whose output cannot be written may fail for that alone, so there must be room for some.
   printf '%65536s' '' >"$directory/output" && : >"$directory/output"

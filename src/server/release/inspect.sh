@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Finds where a release differs from its records. There are two depths:
 #
 #   quick   hashes the published files that do not look as the listing has them
@@ -87,7 +86,7 @@ hash_and_compare() {
   local tree=$1 beginning
   mapfile -d '' -n 1 beginning
   if ((${#beginning[@]} == 0)); then return 0; fi
-  { printf '%s\0' "${beginning[@]}" && print_files; } | also_in files_of "${@:2}" | not_in list_unreadable "$tree" |
+  { printf '%s\0' "${beginning[@]}" && cat; } | also_in files_of "${@:2}" | not_in list_unreadable "$tree" |
     inside "$tree" hash_listed | not_in "${@:2}"
 }
 

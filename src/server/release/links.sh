@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A publish that leaves out a --shared path of the live release would hide what is there, such as every upload.
 
 # An adopted release, and its links into ROOT/shared. They are looked for once, and so not under the lock.

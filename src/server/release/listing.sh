@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A release's listing is what a walk of it showed when it was last known to be whole. As with git's index, a file that
 # still looks the same need not be hashed. A listing that is stale or lost costs only time. It has one line for each
 # entry, in the order of the walk:
@@ -19,15 +18,17 @@ paths_of_listing() { after_field 2; }
 read_listings() {
   local meta
   for meta; do
-    if [[ -f $meta/listing && -r $meta/listing ]]; then print_files "$meta/listing" || return; fi
+    if [[ -f $meta/listing && -r $meta/listing ]]; then cat -- "$meta/listing" || return; fi
   done
 }
 
 # is_as_listed TREE META [FILTER]: whether the tree looks as its listing does, in all that the filter lets through.
-is_as_listed() {
-  local tree=$1 meta=$2 filter=${3-print_files} present stored
-  [[ -s $meta/listing ]] || return
-  present=$(inside "$tree" list_tree | "$filter" | hash_input) || return
+is_as_listed() { [[ -s $2/listing ]] && inside "$1" list_tree | matches_listing "${@:2}"; }
+
+# matches_listing META [FILTER]: the same for the listing on stdin.
+matches_listing() {
+  local meta=$1 filter=${2-cat} present stored
+  present=$("$filter" | hash_input) || return
   stored=$("$filter" <"$meta/listing" | hash_input) || return
   [[ $present == "$stored" ]]
 }
@@ -68,16 +69,16 @@ inspect_and_relist() {
   local status=0
   compare_with_records "$tree" "$meta" quick '' || status=$?
   if [[ $is_drafted ]] && ((status == 0)) && is_whole_release; then rename "$draft" "$meta/listing"; fi
-  if [[ -e $draft ]]; then remove_files "$draft"; fi
+  if [[ -e $draft ]]; then rm -f -- "$draft"; fi
   return $status
 }
 
 # Takes the new ctimes into a listing that was up to date until pawl deleted other names of its files.
 accept_ctimes() {
   local tree=$1 meta=$2 draft=$2/listing.$BASHPID
-  if inside "$tree" list_tree >"$draft" && is_as_listed "$tree" "$meta" without_ctimes; then
+  if inside "$tree" list_tree >"$draft" && matches_listing "$meta" without_ctimes <"$draft"; then
     rename "$draft" "$meta/listing"
   else
-    remove_files "$draft"
+    rm -f -- "$draft"
   fi
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What .pawl/meta/RELEASE.meta says about a release.
 # A read_* or find_* function sets the variable that it is given, to nothing if there is no answer.
 

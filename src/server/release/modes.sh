@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Sets modes in a tree that the site can write to. chmod follows links, and whoever can write to a directory can put a
 # link in the place of what is in it. So the directories are first closed to others, from the top down.
 
@@ -8,16 +7,16 @@ open_to_group() (
   enter_exactly "$directory" || exit
   # What is open to everyone needs no help.
   take_directories -perm -002 || exit
-  list_mine -true | set_group_listed "$root_path" 2>/dev/null || status=$?
+  list_mine -true | xargs -0r chgrp -h --reference="$root_path" 2>/dev/null || status=$?
   # That is how xargs says that chgrp refused: this user is not in the group.
   if ((status == 123)); then
     note group "$shown"
   elif ((status != 0)); then
     exit $status
   fi
-  list_mine -type f | set_mode_listed g+rw || exit
+  list_mine -type f | xargs -0r chmod g+rw || exit
   # From the bottom up.
-  list_mine -type d | sorted -r | set_mode_listed g+rwxs
+  list_mine -type d | sorted -r | xargs -0r chmod g+rwxs
 )
 
 # A file with a second name may be outside the directory too.
@@ -31,7 +30,7 @@ open_to_owner() (
   if [[ ! -d $tree || -L $tree ]]; then exit 0; fi
   any_closed=$(allow_status_1 walk "$tree" -type d -uid "$EUID" ! -perm -700 -printf . -quit 2>/dev/null) || exit
   if [[ $any_closed && -O $tree ]]; then
-    set_mode u+rwx "$tree" && cd -- "$tree" && take_directories -false
+    chmod u+rwx "$tree" && cd -- "$tree" && take_directories -false
   fi
 )
 
@@ -45,7 +44,7 @@ take_directories() {
     if ((${#directories[@]} == 0)); then return 0; fi
     if [[ ${directories[*]} == "$last_round" ]]; then return 1; fi
     last_round=${directories[*]}
-    printf '%s\0' "${directories[@]}" | set_mode_listed u+rwx,go-w || return
+    printf '%s\0' "${directories[@]}" | xargs -0r chmod u+rwx,go-w || return
   done
 }
 
@@ -53,6 +52,6 @@ take_directories() {
 enter_exactly() {
   local directory=$1 reached
   cd -- "$directory" || return
-  reached=$(resolve_path .) || return
+  reached=$(realpath -m -- .) || return
   [[ $reached == "$directory" ]]
 }

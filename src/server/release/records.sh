@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Records of what a tree holds. A record is 64 characters of SHA-256 or dashes, a space, and then an entry: one letter
 # for its kind and a ./path. The kinds of a manifest are " " (a file), x (its executable bit), d and l. A tree may have:
 #
@@ -42,14 +41,14 @@ hash_tree() {
 placed_records() {
   local meta=$1 older=()
   find_older_records older "$meta"
-  merged "$meta"/{manifest,added} "${older[@]}"
+  sort -z -m -- "$meta"/{manifest,added} "${older[@]}"
 }
 
 # The same, without what a shared path or the before-switch hook took the place of.
 published_records() {
   local meta=$1
   if [[ -s $meta/gone ]]; then
-    placed_records "$meta" | not_in print_files "$meta/gone"
+    placed_records "$meta" | not_in cat -- "$meta/gone"
   else
     placed_records "$meta"
   fi
@@ -57,7 +56,7 @@ published_records() {
 
 own_records() {
   local meta=$1
-  if [[ -s $meta/own ]]; then print_files "$meta/own"; fi
+  if [[ -s $meta/own ]]; then cat -- "$meta/own"; fi
 }
 
 known_records() {
@@ -69,7 +68,7 @@ known_records() {
 manifest_of() {
   local release=$1
   if has_passport "$release"; then
-    print_files ".pawl/meta/$release.meta/manifest"
+    cat -- ".pawl/meta/$release.meta/manifest"
   elif [[ $release && -d releases/$release ]]; then
     hash_tree "releases/$release/"
   fi
@@ -78,13 +77,13 @@ manifest_of() {
 # --- From records to paths
 
 # entries_of PRODUCER…, and files_of: the sorted entries, or the files' paths, of a producer's records.
-entries_of() { "$@" | columns 66- | sorted; }
+entries_of() { "$@" | cut -z -c 66- | sorted; }
 
 files_of() { "$@" | filter '^[0-9a-f]' | paths_of_records | sorted; }
 
-paths_of_records() { columns 67-; }
+paths_of_records() { cut -z -c 67-; }
 
-paths_of_entries() { columns 2- | filter -o -P '(?s)^.*?(?=//|\z)'; }
+paths_of_entries() { cut -z -c 2- | filter -o -P '(?s)^.*?(?=//|\z)'; }
 
 # The paths of files and links that differ between two releases, without their "./".
 list_changes() {

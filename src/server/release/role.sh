@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Whether a release has been live, kept beside the journal so that it survives the journal's loss.
 # The role is the first line of the file `life`, whose time is that of the last change:
 #

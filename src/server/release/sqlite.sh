@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # SQLite makes its journal beside the database, so a shared database is of no use without a directory to write to.
 
 # find_stuck_databases ARRAY: the live release's shared paths that are such a database.
@@ -8,7 +7,7 @@ find_stuck_databases() {
   read_shared paths "${state[live]}"
   for path in "${paths[@]}"; do
     # SQLite follows links. The answer is only for a warning, so a tool that fails gives none.
-    if is_sqlite_file "$root_path/shared/$path" && file=$(resolve_path "$root_path/shared/$path"); then
+    if is_sqlite_file "$root_path/shared/$path" && file=$(realpath -m -- "$root_path/shared/$path"); then
       if is_closed_to_site "${file%/*}"; then stuck+=("$path"); fi
     fi
   done
@@ -27,7 +26,7 @@ is_sqlite_file() {
 # The site runs in the root's group.
 is_closed_to_site() {
   local directory=$1 group closed
-  group=$(group_of "$root_path") || return
+  group=$(stat -c %g -- "$root_path") || return
   closed=$(walk "$directory" -maxdepth 0 ! -perm -003 ! \( -gid "$group" -perm -030 \) -printf .) || return
   [[ $closed ]]
 }

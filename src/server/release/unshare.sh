@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A release from before a hook was added shares read-only files with others. It gets copies before the hook may write.
 
 readonly shared_file_test=(-type f \( -links +1 -o -perm 444 -o -perm 555 \))
@@ -33,16 +32,16 @@ replace_by_copies() {
   local list=$workspace_path/shared
   inside "$tree" walk_readable "${shared_file_test[@]}" -readable -print0 | sorted |
     also_in files_of placed_records ".pawl/meta/$release.meta" >"$list" || return
-  make_directories "$workspace_tree" || return
-  filter -o '^.*/' "$list" | sorted -u | inside "$workspace_tree" make_listed_directories || return
+  mkdir -p -- "$workspace_tree" || return
+  filter -o '^.*/' "$list" | sorted -u | inside "$workspace_tree" xargs -0r mkdir -p -- || return
   inside "$tree" duplicate_listed "$workspace_tree" <"$list" || return
-  inside "$workspace_tree" set_mode_listed u+w <"$list" || return
+  inside "$workspace_tree" xargs -0r chmod u+w <"$list" || return
   flush_disks "$workspace_tree" || return
   # A directory that is closed to writes is open only for this.
   closed=$workspace_path/closed
   walk "$tree" -type d ! \( -readable -executable \) -prune -o -type d -uid "$EUID" ! -perm -200 -print0 >"$closed" || return
-  set_mode_listed u+w <"$closed" || return
+  xargs -0r chmod u+w <"$closed" || return
   inside "$workspace_tree" replace_listed "$tree" <"$list" || status=$?
-  set_mode_listed u-w <"$closed" || return
+  xargs -0r chmod u-w <"$closed" || return
   return $status
 }

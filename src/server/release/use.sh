@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Two locks on a release. Both are flocks, and so end with the process, however that ends.
 #
 #   in use   shared, on its meta directory: retention leaves it alone

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A publish withdraws from ROOT/earlier, for good, each release that holds a script or the like that it excludes.
 # The client says which paths it means by patterns for grep -P. Here they are one text, with a pattern on each line.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # checked: the record of an HTTP check.
 
 serve_checked() {

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # doctor: facts about the server. It only reads.
 
 serve_doctor() {

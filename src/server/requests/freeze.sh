@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # freeze, unfreeze and approve.
 
 serve_freeze() {

@@ -1,7 +1,5 @@
-# shellcheck shell=bash
-
 serve_history() {
-  require_own_binding || return 0
+  require_binding_if_bound || return 0
   admit 'done'
-  if has_root && [[ -f journal.jsonl ]]; then send_output journal last_lines "${request[limit]-+1}" journal.jsonl; fi
+  if has_root && [[ -f journal.jsonl ]]; then send_output journal tail -n "${request[limit]-+1}" journal.jsonl; fi
 }

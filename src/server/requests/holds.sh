@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # holds: whether the live release has a file, or else an earlier one. That tells its fault from the web server's.
 # It only reads.
 

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # init: binds the root and sets its generation.
 
 serve_init() {
@@ -12,12 +11,12 @@ serve_init() {
 make_root() {
   local path
   await_probe
-  make_directories "$root_path"/{.pawl/meta,releases} || fail root "$root_path"
+  mkdir -p -- "$root_path"/{.pawl/meta,releases} || fail root "$root_path"
   enter_root
   if [[ ${state[link]} == none ]]; then
     # A root made under umask 077 would hide the site from the web server.
     for path in . releases; do
-      walk $path -maxdepth 0 -perm 700 -print0 | set_mode_listed 755 || fail root "$root_path"
+      walk $path -maxdepth 0 -perm 700 -print0 | xargs -0r chmod 755 || fail root "$root_path"
     done
     if has adopt; then copy_old_site || fail adopt "${request[adopt]}"; fi
   fi

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # stage and publish.
 
 serve_stage() {

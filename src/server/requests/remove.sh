@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # remove: takes a preview down.
 
 serve_remove() {

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # recover and reset.
 
 serve_recover() {

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # resolve: after a lost reply. Once the id is cancelled and the lock has been free, the journal has the whole truth about it.
 
 readonly result_pattern='"event":"result","command":"([a-z]+)","outcome":"([a-z-]+)"(,"cause":"([a-z-]+)")?(,"previous":"([^"]+)")?(,"release":"([^"]+)")?'

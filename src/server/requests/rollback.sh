@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # rollback, and propose: the same rules with nothing carried out, by which several servers agree on one target.
 
 serve_rollback() {

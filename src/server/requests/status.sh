@@ -1,24 +1,23 @@
-# shellcheck shell=bash
 # status: the releases, the previews and the end of the journal. It only reads.
 
 serve_status() {
-  local path release life passport releases=()
+  local path release role passport releases=()
   observe_at_rest
-  require_own_binding || return 0
+  require_binding_if_bound || return 0
   if require_settled; then admit 'done'; fi
   for path in releases/*; do
     release=${path#*/}
     if [[ -d $path ]] && is_name "$release"; then
-      read_role life "$release"
+      read_role role "$release"
       read_passport passport "$release"
-      send releases "$release"$'\n'"$life"$'\n'"$passport"
+      send releases "$release"$'\n'"$role"$'\n'"$passport"
       releases+=("$release")
     fi
   done
   send_leftovers
   if holds_previews; then send_previews; fi
   if has_root && [[ -f journal.jsonl ]]; then
-    send_output journal last_lines "${request[limit]-0}" journal.jsonl
+    send_output journal tail -n "${request[limit]-0}" journal.jsonl
     if ((${#releases[@]})); then send_output switches find_switches "${releases[@]}" "${journal_past[@]:0:1}"; fi
   fi
 }
@@ -28,5 +27,5 @@ find_switches() {
   local release patterns=()
   local switch='"event":"result","command":"(publish|rollback|recover|init)","outcome":"(accepted|rolled-back|done)","(previous|release)"'
   for release; do patterns+=(-e "\"release\":\"$release\""); done
-  filter_lines -F "${patterns[@]}" journal.jsonl | filter_lines -E "$switch" | last_lines 2000
+  filter_lines -F "${patterns[@]}" journal.jsonl | filter_lines -E "$switch" | tail -n 2000
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # survey: an early verdict, and what the client need not send. It only reads.
 
 serve_survey() {
@@ -20,8 +19,8 @@ serve_survey() {
   send base "${base[name]}"
   send_file manifest "${base[meta]}/manifest.gz"
   send_file blocks "${base[meta]}/blocks"
-  # Otherwise the base is inspected after the reply, and a plan that asks for too much is declined.
-  if base_is_written_to; then
+  # A base that nothing writes to is inspected after the reply, and a plan that asks for too much is declined.
+  if [[ -s ${base[meta]}/writable || -s ${base[meta]}/gone ]]; then
     inspect_base
     send_unusable
   fi

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # times: the mtimes that an upload to several servers must go by. One of them is also asked for the upload's own.
 
 serve_times() {

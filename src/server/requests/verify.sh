@@ -1,11 +1,9 @@
-# shellcheck shell=bash
-
 serve_verify() {
   local damage
   lock_and_observe
   use_release "${state[live]}"
   unlock
-  if ! require_own_binding || ! require_settled; then return; fi
+  if ! require_binding_if_bound || ! require_settled; then return; fi
   admit 'done' release "${state[live]}"
   find_damage damage "${state[live]}" full
   if [[ $damage == no-records ]]; then

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # freeze, unfreeze and approve. They work on a root that is not settled, too.
 
 admit_freeze() {

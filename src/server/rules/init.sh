@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Who may initialise a root, and what is known of its generation when its state is lost.
 
 admit_init() {
@@ -11,7 +10,7 @@ admit_init() {
   if has adopt; then require_adoptable || return; fi
   choose_generation generation || return
   if intent_is_linked; then kind=${journal[intent_kind]}; fi
-  admit 'done' kind "$kind" generation "$generation" recall true basis "init ${state[link]}" \
+  admit 'done' kind "$kind" generation "$generation" recall true prepare_for "init ${state[link]}" \
     project "${state[project]:-${request[project]-}}" stream "${state[stream]:-${request[stream]-\"production\"}}"
   if has previews; then decide previews true stream '"review/*"'; fi
   choose_first_release
@@ -19,7 +18,7 @@ admit_init() {
 
 # An init that was cut short is simply done again.
 require_uninitialised() {
-  require_own_binding || return
+  require_binding_if_bound || return
   if state_is uninitialised; then return 0; fi
   if state_is interrupted && [[ ${journal[intent_kind]} == init ]]; then return 0; fi
   require_settled && verdict 'done' unchanged
@@ -40,7 +39,7 @@ require_private_place() {
 require_adoptable() {
   local old
   old=$(server_path "${request[adopt]}") || fail adopt "${request[adopt]}"
-  if has_own_site; then
+  if has_site_already; then
     verdict refused has-current
   elif is_restricted && [[ $old != "$root_path"/* || $old/ == "$root_path"/@(.pawl|shared|hooks|rescued)/* ]]; then
     verdict refused restricted
@@ -60,7 +59,7 @@ choose_generation() {
     return 1
   fi
   if [[ $given == 0 ]]; then
-    if ((${evidence:-0} > 0)) || ever_published || has_own_site; then verdict refused zero || return; fi
+    if ((${evidence:-0} > 0)) || ever_published || has_site_already; then verdict refused zero || return; fi
   fi
   printf -v "$variable" %s $((${given:-0} > ${evidence:-0} ? ${given:-0} : ${evidence:-0}))
 }
@@ -106,7 +105,7 @@ evidence_suffices() {
 ever_published() {
   local release linked=''
   has_root || return
-  if [[ -L current ]]; then linked=$(link_text current) || fail read current; fi
+  if [[ -L current ]]; then linked=$(readlink -- current) || fail read current; fi
   for release in releases/* "${journal[live]}" "${journal_past[@]}" "${journal[intent_release]}" "$linked"; do
     if is_from_pipeline "${release##*/}"; then return 0; fi
   done
@@ -114,7 +113,7 @@ ever_published() {
 }
 
 # A copy that an interrupted `init --adopt` made does not count.
-has_own_site() {
+has_site_already() {
   if has adopt && [[ ${state[live]} == adopted-* ]]; then return 1; fi
   [[ ${state[link]} != none ]]
 }

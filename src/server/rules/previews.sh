@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which requests fit which kind of root, who may remove a preview, and how one is settled with no operator.
 
 # Comes before all other rules. What it turns down is not journalled.
@@ -57,5 +56,5 @@ admit_preview_recovery() {
   choose_mode "$mode"
   admit_recover || return
   weigh_evidence known
-  decide generation "$known" basis ''
+  decide generation "$known" prepare_for ''
 }

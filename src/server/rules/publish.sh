@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Who may stage and publish. Like all rules, these only decide: each returns 1 with a verdict, or lets the next one speak.
 
 admit_publish() {
@@ -12,7 +11,7 @@ admit_publish() {
     read_upload_id upload "${decision[release]}"
   fi
   require_shared_links || return
-  admit accepted kind publish generation "${request[pipeline]}" basis "${decision[release]} $upload"
+  admit accepted kind publish generation "${request[pipeline]}" prepare_for "${decision[release]} $upload"
   # Only once the release is known to be whole: a page that was deleted on the server is damage.
   if ! is_unsent && ! needs_preparing && ! has_objection; then require_front_page; fi
 }
@@ -72,7 +71,7 @@ require_binding() {
 }
 
 # For a request that a root without a binding can answer too.
-require_own_binding() {
+require_binding_if_bound() {
   if [[ ${state[project]} ]]; then require_binding; fi
 }
 

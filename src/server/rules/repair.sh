@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # An operator's decisions about a root that is unsettled, or settled on the wrong number.
 
 admit_recover() {
@@ -18,7 +17,7 @@ admit_recover() {
     step=0
   fi
   admit 'done' kind "$kind" release "$release" generation "$generation" step "$step" recall true \
-    basis "$release ${state[live]}"
+    prepare_for "$release ${state[live]}"
   if [[ $kind == keep && ${state[link]} == elsewhere ]]; then
     decide_to_adopt link
     decide leave_link true

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Which releases may be retired. Of a site, only those with a passport are. Each choose_* fills the array that it is given.
 
 # All that --keep-releases does not spare.
@@ -76,9 +75,9 @@ list_needed() {
   find_undo_target undo_target
   needed=" ${state[live]} $before $undo_target "
   for release in "${state[live]}" "${journal_past[@]}"; do
-    [[ -L releases/$release ]] || continue
-    releases=$(resolve_path releases) || fail read releases
-    place=$(resolve_path "releases/$release") || fail read releases
+    if [[ ! -L releases/$release ]]; then continue; fi
+    releases=$(realpath -m -- releases) || fail read releases
+    place=$(realpath -m -- "releases/$release") || fail read releases
     place=${place#"$releases"/}
     needed+="${place%%/*} "
   done

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # A rollback is a switch to a release that has been live. It raises the step, and the generation stays. Its kinds:
 #
 #   rollback        to the default target
@@ -24,9 +23,9 @@ admit_rollback() {
     target=${decision[release]}
   fi
   name_rollback_kind kind "$target"
-  admit rolled-back kind "$kind" generation "$generation" step "$step" basis "$target"
+  admit rolled-back kind "$kind" generation "$generation" step "$step" prepare_for "$target"
   # The link stays, and the position is still taken.
-  if link_is "$target"; then decide outcome already-live basis ''; fi
+  if link_is "$target"; then decide outcome already-live prepare_for ''; fi
 }
 
 require_expected_release() {
@@ -118,8 +117,8 @@ find_in_past() {
 
 # Each server has a name of its own for the site that it adopted.
 is_counterpart() {
-  local own=$1 given=$2
-  [[ $own == "$given" || ($own == adopted-* && $given == adopted-*) ]]
+  local here=$1 given=$2
+  [[ $here == "$given" || ($here == adopted-* && $given == adopted-*) ]]
 }
 
 find_counterpart() {

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Where a rollback goes if it names no release. A target may be gone: the rollback is then refused, and jumps no gap.
 
 # For --rollback-unverified: what was live before, whatever it holds.

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Deletes retired releases. Only what pawl knows, and finds unchanged, is deleted, and by name. Whatever is left then is
 # rescued, so a file that appears at the last moment is safe too. A name here is RELEASE.ID.
 
@@ -62,11 +61,11 @@ delete_known() {
   # Without its records, nothing in it is known.
   if [[ -f $meta/manifest ]]; then
     # The whole list comes first, since a part of it may name an edited file. It is in memory, since the disk may be full.
-    encoded=$(list_deletable "$tree" "$meta" | as_text) || return
-    if [[ $second ]] && make_directories "$second"; then
-      printf %s "$encoded" | from_text | also_in list_last_names "$tree" | inside "$tree" link_with_parents "$PWD/$second"
+    encoded=$(list_deletable "$tree" "$meta" | base64 -w0) || return
+    if [[ $second ]] && mkdir -p -- "$second"; then
+      printf %s "$encoded" | base64 -d | also_in list_last_names "$tree" | inside "$tree" link_with_parents "$PWD/$second"
     fi
-    printf %s "$encoded" | from_text | inside "$tree" remove_listed || status=$?
+    printf %s "$encoded" | base64 -d | inside "$tree" remove_listed || status=$?
   fi
   # That is how xargs says that the modes did not allow it all.
   ((status == 0 || status == 123)) && allow_status_1 walk "$tree" -depth -type d -empty -delete

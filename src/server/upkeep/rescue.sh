@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Moves what is left of a retired release to ROOT/rescued, and reports what retention has left anywhere.
 
 # Returns 1 if the tree is still there.

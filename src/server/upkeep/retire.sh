@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Retiring takes a release's name away under the lock. The tree and its records stay in their directories, as
 # releases/.RELEASE.ID and .pawl/meta/RELEASE.ID.retired: that rename works even where they are another user's.
 
@@ -45,5 +44,5 @@ set_aside_release() {
   ensure_directories ".pawl/meta/$release.meta" || return
   if [[ -e releases/$release || -L releases/$release ]]; then rename "releases/$release" "releases/.$release.$id" || return; fi
   rename ".pawl/meta/$release.meta" ".pawl/meta/$release.$id.retired" || return
-  if is_withdrawn "$release"; then remove_files ".pawl/meta/$release.withdrawn" || true; fi
+  if is_withdrawn "$release"; then rm -f -- ".pawl/meta/$release.withdrawn" || true; fi
 }

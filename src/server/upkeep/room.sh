@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Makes room for an upload, only if it is short: first what retention would remove afterwards, then staged releases.
 
 # How many bytes are still missing, as is_room_short last found.
@@ -53,7 +52,7 @@ read_numbers() {
   done
 }
 
-can_reflink() { try_workspace && reflink max-generation "$workspace_path/clone"; } 2>/dev/null
+can_reflink() { try_workspace && cp --reflink=always -- max-generation "$workspace_path/clone"; } 2>/dev/null
 
 # No staged release is given up for an upload that would not fit anyway.
 would_waiting_releases_do() {

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What follows a reply, and changes no outcome. The client waits for the first part, which it reports, while it checks
 # the site. The second part goes on in the background.
 

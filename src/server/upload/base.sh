@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The base of an upload: the release whose files the client need not send again.
 #
 #   name, tree, meta   the release, and where it and its records are
@@ -33,9 +32,6 @@ use_as_base() {
   base=([name]=$release [tree]=$PWD/releases/$release [meta]=$PWD/.pawl/meta/$release.meta)
 }
 
-# Whether some of its files are likely to be unusable.
-base_is_written_to() { [[ -s ${base[meta]}/writable || -s ${base[meta]}/gone ]]; }
-
 # Whatever goes wrong here costs only a larger upload.
 inspect_base() {
   local digest gone=()
@@ -46,7 +42,7 @@ inspect_base() {
   # No plan would fit a manifest that is itself damaged.
   digest=$(hash_input <"${base[meta]}/manifest") || return 0
   if [[ $digest != "${base[name]#*-}"* ]]; then return; fi
-  if [[ -s ${base[meta]}/gone ]]; then files_of print_files "${base[meta]}/gone" | mapfile -d '' gone || return 0; fi
+  if [[ -s ${base[meta]}/gone ]]; then files_of cat -- "${base[meta]}/gone" | mapfile -d '' gone || return 0; fi
   base_unusable=("${inspection_unusable[@]}" "${gone[@]}")
   if ! found_anything; then base[whole]=true; fi
 }
@@ -57,7 +53,7 @@ inspect_base_again() {
   base[inspected]=''
   inspect_base
   read_writable_pattern writable "${base[meta]}" || fail upload
-  files_of print_files "${base[meta]}/manifest" | filter -E "^$writable" |
+  files_of cat -- "${base[meta]}/manifest" | filter -E "^$writable" |
     mapfile -d '' -O "${#base_unusable[@]}" base_unusable || fail upload
 }
 
@@ -67,5 +63,5 @@ send_unusable() {
 
 list_usable() {
   if [[ ${base_unusable[0]-} == . ]]; then return; fi
-  files_of print_files "${base[meta]}/manifest" | not_in sorted_output printf '%s\0' "${base_unusable[@]}"
+  files_of cat -- "${base[meta]}/manifest" | not_in sorted_output printf '%s\0' "${base_unusable[@]}"
 }

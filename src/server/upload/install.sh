@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Moves the workspace's release into releases/.
 
 # The upload that this session has installed, which need not be inspected.
@@ -37,7 +36,7 @@ is_staged_already() {
 # It is this pipeline's latest upload again.
 renew_staged() {
   local release=$1
-  touch_file ".pawl/meta/$release.meta/passport.json" || fail write ".pawl/meta/$release.meta"
+  touch -c -- ".pawl/meta/$release.meta/passport.json" || fail write ".pawl/meta/$release.meta"
   lock_and_observe
   if was_never_live "$release"; then write_role "$release" staged; fi
   if is_preview; then lease_for_staged; fi

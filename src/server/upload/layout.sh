@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # What pawl adds to a build in the workspace: links to shared paths, writable directories and the marker.
 
 # It runs in the workspace.
@@ -35,7 +34,7 @@ add_marker() {
   marker_body body "${decision[release]}" "$marker"
   printf '%s\n' "$body" >"$workspace_tree/$marker" || fail upload
   printf %s "$marker" >meta/marker || fail upload
-  { set_mode 644 "$workspace_tree/$marker" && set_time "$upload_time" "$workspace_tree/$marker"; } &
+  { chmod 644 "$workspace_tree/$marker" && touch -d "@$upload_time" -- "$workspace_tree/$marker"; } &
   dating=$!
   sum=$(hash_input <"$workspace_tree/$marker") || fail upload
   printf '%s  %s\0' "$sum" "$marker" >>added || fail upload

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # The plan is the first archive of an upload, and says what to take from the base. These functions run in the workspace.
 #
 #   plan/keep       a mark for each record of the base's manifest: "k" if that file is unchanged
@@ -13,7 +12,7 @@ list_reused() {
   fi
   has_base || return
   filter -v -x '[k-]' plan/keep >forged || return
-  side_by_side plan/keep "${base[meta]}/manifest" | filter '^k[0-9a-f]' | columns 2- >reused || return
+  paste -z -d '' plan/keep "${base[meta]}/manifest" | filter '^k[0-9a-f]' | cut -z -c 2- >reused || return
   paths_of_records <reused | sorted >reused-paths
 }
 
@@ -41,15 +40,15 @@ follow_recipes() {
     if [[ $patching ]]; then wait "$patching" || return; fi
     patching=''
     if [[ -f $patch ]]; then
-      apply_patch $dictionary <"$patch" &
+      zstd -dcq -D $dictionary <"$patch" &
       patching=$!
       if [[ $dictionary == old1 ]]; then dictionary=old2; else dictionary=old1; fi
     else
       join_pieces "$pieces" || return
     fi
   done
-  if [[ $patching ]]; then wait "$patching" && remove_files old1 old2; fi
+  if [[ $patching ]]; then wait "$patching" && rm -f -- old1 old2; fi
 }
 
 # A piece is a ./file of the base, or /dev/fd/5/N for the plan's file N.
-join_pieces() { inside "${base[tree]}" print_listed <"$1" 5<plan; }
+join_pieces() { inside "${base[tree]}" xargs -0r cat -- <"$1" 5<plan; }

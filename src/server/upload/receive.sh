@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Builds a release from an upload and from the files of a base release. Nothing that the client says is believed:
 # archives go into empty private directories, and the manifest is computed here.
 
@@ -10,8 +9,9 @@ receive_release() {
   if ! may_write || ! has_state_directory; then fail protocol upload; fi
   make_room
   open_tree_workspace
-  if is_preview; then open_lease; fi
-  make_directories "$workspace_path"/{plan,meta} "$workspace_tree" || fail upload
+  # By its lease, a sweep finds a preview whose upload was cut short.
+  if is_preview; then create_file lease || fail write lease; fi
+  mkdir -p -- "$workspace_path"/{plan,meta} "$workspace_tree" || fail upload
   cd "$workspace_path" || fail upload
   build_release || status=$?
   cd "$home" || fail upload
@@ -73,7 +73,7 @@ skip_upload() {
 receive_blocks() {
   if ! has blocks; then return; fi
   if [[ ${request[blocks]} == more ]] && has_base && [[ -r ${base[meta]}/blocks ]]; then
-    print_files "${base[meta]}/blocks" || return
+    cat -- "${base[meta]}/blocks" || return
   fi
   read_chunks
 }
@@ -103,7 +103,7 @@ write_manifest() {
     filter -v -E "^.{66}$below" records >meta/manifest || fail upload
   fi
   # This copy goes to the next upload's client, which needs only the start of each hash.
-  columns 1-12,65- <meta/manifest | compress >meta/manifest.gz &
+  cut -z -c 1-12,65- <meta/manifest | gzip -1 >meta/manifest.gz &
   packing=$!
   digest=$(hash_input <meta/manifest) || fail upload
   wait $packing || fail upload

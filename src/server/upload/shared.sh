@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Links from the tree in the workspace to ROOT/shared, and the shared directories that pawl makes.
 
 # A missing shared path is made as a directory, unless it looks like a file.
@@ -19,7 +18,7 @@ link_shared() {
   if is_plain_directory "$workspace_tree" "$path"; then set_aside_seed "$path"; fi
   is_vacant "./$path" || abort invalid shared-collision "$path"
   if [[ ! -e $root_path/shared/$path ]]; then make_shared_directory "$path"; fi
-  if [[ $slashes ]]; then make_directories "$workspace_tree/${path%/*}" || fail upload; fi
+  if [[ $slashes ]]; then mkdir -p -- "$workspace_tree/${path%/*}" || fail upload; fi
   make_link "$target" "$workspace_tree/$path" || fail upload
   printf '%s\0' "$no_hash l./$path//$target" >>added || fail upload
 }
@@ -43,11 +42,9 @@ set_aside_seed() {
 # It is made where the site cannot reach it and then renamed, so that it is never there in part.
 make_shared_directory() {
   local path=$root_path/shared/$1 seed=${2-} draft
-  draft=$(resolve_path "$root_path/shared/.pawl-${workspace_path##*/}") || fail write "$path"
-  make_directories "$draft" "${path%/*}" || fail write "$path"
-  if copy_seed "$seed" "$draft" && open_to_group "$draft" "shared/$1" && flush_disks "$draft"; then
-    rename "$draft" "$path" 2>/dev/null
-  fi
+  draft=$(realpath -m -- "$root_path/shared/.pawl-${workspace_path##*/}") || fail write "$path"
+  mkdir -p -- "$draft" "${path%/*}" || fail write "$path"
+  if fill_shared_directory "$draft" "$seed" "shared/$1"; then rename "$draft" "$path" 2>/dev/null; fi
   if [[ -e $draft ]]; then remove_trees "$draft"; fi
   # Another job may have made it meanwhile.
   [[ -d $path ]] || fail write "$path"
@@ -55,7 +52,11 @@ make_shared_directory() {
 }
 
 # The files are copies, since a site writes to them.
-copy_seed() {
-  local seed=$1 draft=$2
-  if [[ $seed ]]; then copy_tree "$seed" "$draft" && set_mode -R u+w "$draft"; fi
+fill_shared_directory() {
+  local draft=$1 seed=$2 shown=$3
+  if [[ $seed ]]; then
+    copy_tree "$seed" "$draft" || return
+    chmod -R u+w "$draft" || return
+  fi
+  open_to_group "$draft" "$shown" && flush_disks "$draft"
 }

@@ -1,4 +1,3 @@
-# shellcheck shell=bash
 # Judges what an upload unpacked. It runs in the workspace.
 
 vet_plan() {
@@ -13,7 +12,7 @@ vet_tree() {
   if ! sort_received 2>/dev/null || [[ -s unfit ]]; then
     # A default ACL on the root overrides the umask, so odd modes are mended before they are judged.
     # Nothing here is shared with a release yet.
-    set_mode -R u=rwX,go=rX "$workspace_tree" || fail upload
+    chmod -R u=rwX,go=rX "$workspace_tree" || fail upload
     sort_received || fail upload
   fi
   [[ ! -s unfit ]] && links_stay_inside <links
