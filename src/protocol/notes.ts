@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import type { Log } from "../base/log.ts";
 import { quote, shellWord } from "../base/text.ts";
-import { flagsFor } from "../release/globs.ts";
+import { flagsFor, sharedFlag } from "../release/globs.ts";
 
 type Note = [level: "info" | "warn", sentence: (subject: string) => string];
 
@@ -71,13 +71,11 @@ export function describeStuckDatabase(path: string): string {
   const { dir, name, base } = posix.parse(path);
   const directory = posix.join(dir, `${name}-db`);
   const [from, into, to] = [path, directory, `${directory}/${base}`].map((each) => shellWord(`shared/${each}`));
-  // Only a JSON list can say that a space is part of a name.
-  const value = /[\s,;]/.test(directory) ? JSON.stringify([`${directory}/`]) : `${directory}/`;
   return [
     `The shared path ${quote(path)} is an SQLite database in a directory that the root's group cannot write to. SQLite needs to make its journal beside it, so a site that runs in that group cannot change it.`,
     "Share its directory instead. Stop the site's writes, and run this in the root:",
     `  mkdir -m 2775 ${into} && chgrp --reference=. ${into} && mv ${from} ${to} && ln -sr ${to} ${from} && chgrp --reference=. ${to} && chmod g+rw ${to}`,
-    `Then pass --shared ${shellWord(value)} in its place, with ${flagsFor("--allow", [path])}, and have the site open ${quote(`${directory}/${base}`)}.`,
+    `Then pass ${sharedFlag(`${directory}/`)} in its place, with ${flagsFor("--allow", [path])}, and have the site open ${quote(`${directory}/${base}`)}.`,
   ].join("\n");
 }
 

@@ -57,6 +57,11 @@ export function flagsFor(flag: "--exclude" | "--allow", paths: readonly string[]
   return flagsWith(flag, paths.map(globFor));
 }
 
+/** The flag that shares this path. Only a JSON list can say that a space or a comma is part of a name. */
+export function sharedFlag(path: string): string {
+  return `--shared ${shellWord(/[\s,;]/.test(path) ? JSON.stringify([path]) : path)}`;
+}
+
 export function flagsWith(flag: "--exclude" | "--allow", globs: readonly string[]): string {
   return globs.map((glob: string): string => `${flag} ${shellWord(glob)}`).join(" ");
 }

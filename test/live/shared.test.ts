@@ -104,7 +104,7 @@ describe("a publish that leaves out a shared path of the live release", () => {
     const before = await snapshot(site.root);
     for (const flags of [["--dry-run"], [], ["--allow", "/other"]]) {
       const { message } = await expectOutcome("invalid", site.publish(2, app(2), ...flags));
-      expect(message).toContain("--shared uploads --shared 'var/my data'");
+      expect(message).toContain(`--shared uploads --shared '["var/my data"]'`);
       expect(message).toContain("--allow /uploads --allow '/var/my data'");
     }
     await expectOutcome("invalid", site.stage(2, {}, "--shared", "uploads"));

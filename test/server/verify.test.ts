@@ -18,7 +18,8 @@ test("verify names each file that was edited, added or removed, even if it kept 
 });
 
 test("given a URL, verify checks what visitors get, and records nothing", async () => {
-  const [site, other] = [await makeSite(), await makeSite()];
+  const [site, other] = [await makeSite(), await makeSite({ init: false })];
+  await other.run("init", "--project", "another", "--generation", 0);
   for (const each of [site, other]) {
     await each.publish(101);
     await serve(each);

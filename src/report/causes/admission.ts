@@ -1,7 +1,7 @@
-import { lines, listSome, quote, shellWord } from "../../base/text.ts";
+import { lines, listSome, quote } from "../../base/text.ts";
 import type { Job } from "../../gitlab/job.ts";
 import type { Facts } from "../../protocol/reply.ts";
-import { flagsFor } from "../../release/globs.ts";
+import { flagsFor, sharedFlag } from "../../release/globs.ts";
 import { describeInspection, describeLostRecords } from "../findings.ts";
 import type { Message, Messages } from "../message.ts";
 import { describeBinding, howTo, howToPickAnother, howToReturn } from "../phrases.ts";
@@ -53,7 +53,7 @@ export const admissionMessages: Messages<"admission"> = {
     const paths = detail.split("\n");
     return {
       what: `The live release links ${listSome(paths)} to the root's shared directory, and this one does not. What is there would be gone from the site.`,
-      next: `Publish the build with ${paths.map((path: string): string => `--shared ${shellWord(path)}`).join(" ")}\nTo do without, say that you mean it with ${flagsFor("--allow", paths)}`,
+      next: `Publish the build with ${paths.map(sharedFlag).join(" ")}\nTo do without, say that you mean it with ${flagsFor("--allow", paths)}`,
     };
   },
   layout: ({ release }) => ({
