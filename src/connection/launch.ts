@@ -35,9 +35,12 @@ export interface Launch {
   cleanUp: () => void;
 }
 
-/** Reads the head of the server script from stdin. Quoted, it means the same to sh, bash, zsh, fish and tcsh. */
+/**
+ * Reads the head of the server script from stdin, unless an rc file has taken the line with its length.
+ * Quoted, it means the same to sh, bash, zsh, fish and tcsh.
+ */
 function bootstrap(bytes: number): string {
-  return `LC_ALL=C; read -r && s=$(dd bs=${bytes} count=1 iflag=fullblock status=none | gzip -d) && read -r && eval "$s"`;
+  return `LC_ALL=C; read -r && [ "$REPLY" -gt 0 ] 2>/dev/null && s=$(dd bs=${bytes} count=1 iflag=fullblock status=none | gzip -d) && read -r && eval "$s"`;
 }
 
 export function routeOf(targetText: string, options: RouteOptions): Route {

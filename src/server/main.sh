@@ -41,7 +41,7 @@ source ./rules/repair.sh
 source ./rules/freeze.sh
 source ./rules/retention.sh
 source ./rules/previews.sh
-source ./release/clock.sh
+source ./upload/clock.sh
 source ./upload/base.sh
 source ./upload/plan.sh
 source ./upload/reuse.sh

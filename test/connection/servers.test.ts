@@ -114,7 +114,7 @@ test.for(["an ordinary", "a restricted"])(
     expect(await run("doctor")).toMatchObject({ outcome: "done" });
     expect([await nginx.get(), await nginx.get("/a/b/kept")]).toEqual(["page 3", "kept"]);
     const stats = [".", "a/b", "a/b/kept", "open", "tool"].map((path) => statSync(join(root, "current", path)));
-    expect(stats.map(({ mode }) => mode & 0o7777)).toEqual([0o755, 0o755, 0o644, 0o644, 0o755]);
+    expect(stats.map(({ mode }) => mode & 0o7777)).toEqual([0o755, 0o755, 0o444, 0o444, 0o555]);
     expect(stats[0].uid).toBe(deployUid);
   },
 );
