@@ -2,7 +2,7 @@
 # Lists are NUL-ended and sorted as bytes. A function named *_listed reads its paths from stdin.
 
 readonly tools_needed=(base64 cat chgrp chmod comm cp cut dd df du find flock grep gzip id ln mkdir mktemp mv nice nproc
-  paste readlink realpath rm sha256sum sort split stat sync tail tar timeout touch xargs)
+  paste readlink realpath rm sha256sum sort split stat sync tail tar timeout touch uniq xargs)
 
 # Prints the first tool that does not do what pawl needs, or "fit". It writes nothing.
 # BusyBox's tools and old versions fail here.
@@ -147,11 +147,19 @@ sorted() { sort -z -S 512M "$@"; }
 
 sorted_output() { "$@" | sorted; }
 
-after_field() { cut -z -d / -f "$(($1 + 1))-"; }
+# after_field COUNT [FILE…]
+after_field() { cut -z -d / -f "$(($1 + 1))-" "${@:2}"; }
 
 filter() { allow_status_1 grep -z -a "$@"; }
 
 filter_lines() { allow_status_1 grep -a "$@"; }
+
+# Whether stdin has the same lines as the file, in the same order.
+is_same_as() { comm -z -3 --nocheck-order -- "$1" - | { ! read -r -d '' _; }; }
+
+not_in_file() { comm -z -23 -- - "$1"; }
+
+also_in_file() { comm -z -12 -- - "$1"; }
 
 # with_output TOOL… -- PRODUCER…: runs TOOL on two files, its own stdin and PRODUCER's output. No status is lost.
 with_output() (
@@ -228,12 +236,13 @@ unpack_into() { tar -x -f - -C "$1" -b 128 -i -m --no-same-owner --no-same-permi
 # take_flock SECONDS [-s] DESCRIPTOR: gives status 75 if the time runs out.
 take_flock() { flock -E 75 -w "$@"; }
 
-# become_user UID NAME GID COMMAND…: a user without an account gets the group that is given, unless it is the superuser's.
+# become_user UID NAME GID COMMAND…: with an empty environment, since that user could read it.
+# A user without an account gets the group that is given, unless it is the superuser's.
 become_user() {
   local uid=$1 name=$2 gid=$3
-  if [[ $name == UNKNOWN ]]; then exec setpriv --reuid="$uid" --regid="$uid" --groups=$((gid == 0 ? uid : gid)) "${@:4}"; fi
+  if [[ $name == UNKNOWN ]]; then exec -c setpriv --reuid="$uid" --regid="$uid" --groups=$((gid == 0 ? uid : gid)) "${@:4}"; fi
   gid=$(id -g -- "$name") || exit
-  exec setpriv --reuid="$uid" --regid="$gid" --init-groups "${@:4}"
+  exec -c setpriv --reuid="$uid" --regid="$gid" --init-groups "${@:4}"
 }
 
 become_limited() {

@@ -80,6 +80,16 @@ describe("a site that keeps making and removing directories", () => {
   });
 });
 
+test("an edit while the files are being linked reaches no new release", async () => {
+  const site = await makeLiveSite();
+  await site.ship(1);
+  const file = site.path("releases/1-*/conf/app.ini");
+  const edit = `for file in ${file}; do [ ! -w $file ] || { echo edited >$file; touch -d @1700000000 $file; }; done`;
+  writeTree(site.tools, { cp: { executable: `#!/bin/sh\n${edit}\nexec /usr/bin/cp "$@"` } });
+  await site.ship(2);
+  expect(site.page("conf/app.ini")).toBe("debug = off");
+});
+
 test("a site that rewrites the built files of a writable path during an upload has only those sent again", async () => {
   const site = await makeLiveSite();
   const files = { "cache/page": "as built", "large/one": "same", "large/two": "same too" };

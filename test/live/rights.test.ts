@@ -25,15 +25,16 @@ describe("the superuser works as the root's owner", () => {
       },
     ],
   ])("%s", async ([, options, becomeRoot]) => {
-    const site = await makeLiveSite(options);
+    const site = await makeLiveSite({ ...options, env: { SECRET: "the superuser's" } });
     await site.ship(1);
-    site.hook("before-switch", 'echo "ids: $(id -u) $(id -G), home: $HOME"');
+    site.hook("before-switch", 'echo "ids: $(id -u) $(id -G), home: $HOME, secret: $SECRET."');
     await site.as.root(`chown -R ${deployUid} hooks`);
     await becomeRoot(site);
     const results = [await site.ship(2, {}, "--shared", "data"), await site.rollback(2)];
     for (const { stderr } of results) {
       expect(stderr).toContain(`ids: ${deployUid} ${deployUid} ${webUid}, home:`);
       expect(stderr).not.toContain("home: /root");
+      expect(stderr).toContain("secret: .");
     }
     expect(await site.as.root("find . -uid 0")).toBe("");
   });

@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { beforeEach, describe, expect, test } from "vitest";
-import { app, expectOutcome, filesBelow, makeLiveSite } from "../rig/live.ts";
+import { app, expectOutcome, filesBelow, makeLiveSite, warningsOf } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { snapshot } from "../rig/snapshot.ts";
 import { writeTree } from "../rig/tree.ts";
@@ -61,7 +61,7 @@ describe("a build's directory at a shared path", () => {
   test("seeds it with a copy of what earlier releases published there", async () => {
     const site = await makeLiveSite();
     await site.ship(1, storage("seed"));
-    await site.ship(2, storage("seed"), "--shared", "storage");
+    expect(warningsOf(await site.ship(2, storage("seed"), "--shared", "storage"))).toBe("");
     await site.as.web("printf more >>current/storage/logs/app.log");
     await expectOutcome("rolled-back", site.rollback(2));
     expect(site.page("storage/logs/app.log")).toBe("seed");

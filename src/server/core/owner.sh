@@ -11,9 +11,8 @@ become_owner() {
     ids=$(stat -c '%u %U %g' -- "$path") || fail root "$path"
     # The names of the script's own variables are in lower case.
     # shellcheck disable=SC2046
-    script=$(declare -p $(compgen -v -X '[!a-z]*'); declare -f) || fail root "$path"
+    script=$(declare -p $(compgen -v -X '[!a-z]*') PATH ${SSH_CONNECTION+SSH_CONNECTION}; declare -f) || fail root "$path"
     cd / || fail root /
-    unset HOME USER LOGNAME
     # shellcheck disable=SC2016,SC2086 # for the new shell; three words
     become_user $ids "$BASH" --norc -O extglob -c 'IFS= read -r -d "" -u 3 script; exec 3<&-; eval "$script"; resume_as_owner' \
       3< <(printf %s "$script")
@@ -21,7 +20,7 @@ become_owner() {
 }
 
 resume_as_owner() {
-  export HOME=~ USER LOGNAME
+  export HOME=~ PATH USER LOGNAME
   local prompt='\u'
   USER=${prompt@P} LOGNAME=${prompt@P}
   set_up_shell

@@ -28,7 +28,7 @@ read_live_links() {
     return
   fi
   if [[ $links_release != "$live" ]]; then
-    announce inspect unknown
+    if ! is_locked; then announce inspect unknown; fi
     inside "releases/$live/" walk_readable -type l -lname '*/shared/*' -printf '%P\0' | sorted | mapfile -d '' links_found ||
       fail read "releases/$live"
     links_release=$live

@@ -11,7 +11,7 @@ readonly listing_line='%y %m %i %C@/%s %T@/%p\0'
 # list_tree [SKIPPED]
 list_tree() { walk_tree "${1-}" -printf "$listing_line" -type d ! \( -readable -executable \) -prune; }
 
-without_ctimes() { after_field 1; }
+without_ctimes() { after_field 1 "$@"; }
 
 paths_of_listing() { after_field 2; }
 
@@ -22,15 +22,15 @@ read_listings() {
   done
 }
 
-# is_as_listed TREE META [FILTER]: whether the tree looks as its listing does, in all that the filter lets through.
-is_as_listed() { [[ -s $2/listing ]] && inside "$1" list_tree | matches_listing "${@:2}"; }
+is_as_listed() {
+  local tree=$1 meta=$2
+  [[ -s $meta/listing ]] && inside "$tree" list_tree | is_same_as "$meta/listing"
+}
 
-# matches_listing META [FILTER]: the same for the listing on stdin.
-matches_listing() {
-  local meta=$1 filter=${2-cat} present stored
-  present=$("$filter" | hash_input) || return
-  stored=$("$filter" <"$meta/listing" | hash_input) || return
-  [[ $present == "$stored" ]]
+# Whether the listing on stdin has the sizes and mtimes of the stored one.
+has_listed_versions() {
+  local meta=$1
+  [[ -s $meta/listing ]] && without_ctimes | with_output is_same_as -- without_ctimes "$meta/listing"
 }
 
 # list_suspects META PRODUCER…: of the producer's listing, the files that may differ from what was published.
@@ -76,7 +76,7 @@ inspect_and_relist() {
 # Takes the new ctimes into a listing that was up to date until pawl deleted other names of its files.
 accept_ctimes() {
   local tree=$1 meta=$2 draft=$2/listing.$BASHPID
-  if inside "$tree" list_tree >"$draft" && matches_listing "$meta" without_ctimes <"$draft"; then
+  if inside "$tree" list_tree >"$draft" && has_listed_versions "$meta" <"$draft"; then
     rename "$draft" "$meta/listing"
   else
     rm -f -- "$draft"

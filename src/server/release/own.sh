@@ -17,11 +17,11 @@ record_own_files() {
   if [[ ! -w $meta ]] || is_as_listed "$tree" "$meta"; then return 0; fi
   open_writable_paths "$tree" "$meta"
   read_writable_pattern writable "$meta" || fail inspect "$release"
-  list_hooks_work "$tree" "$meta" "$writable" | not_in cat -- "$work/strays" | inside "$tree" hash_listed |
-    followed_by inside "$tree" list_structure | sorted | not_in cat -- "$work/strays" >"$work/present" ||
+  list_hooks_work "$tree" "$meta" "$writable" | not_in_file "$work/strays" | inside "$tree" hash_listed |
+    followed_by inside "$tree" list_structure | sorted | not_in_file "$work/strays" >"$work/present" ||
     fail inspect "$release"
   not_in placed_records "$meta" <"$work/present" | filter -v -E "^.{66}$writable" >"$work/own" || fail write "$meta"
-  placed_records "$meta" | not_in cat -- "$work/present" >"$work/gone" || fail write "$meta"
+  placed_records "$meta" | not_in_file "$work/present" >"$work/gone" || fail write "$meta"
   # If a rollback or a recovery has made it live meanwhile, what appears in it is the site's.
   if was_ever_live "$release" || [[ current -ef $tree ]]; then return 0; fi
   flush_files "$work"/{own,gone} || fail write "$meta"

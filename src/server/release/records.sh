@@ -48,7 +48,7 @@ placed_records() {
 published_records() {
   local meta=$1
   if [[ -s $meta/gone ]]; then
-    placed_records "$meta" | not_in cat -- "$meta/gone"
+    placed_records "$meta" | not_in_file "$meta/gone"
   else
     placed_records "$meta"
   fi

@@ -68,7 +68,7 @@ rescue_now() {
     if [[ ! -d $tree || ! -w $tree ]]; then continue; fi
     read_line size "$meta/size"
     announce inspect "${size:-unknown}"
-    if is_as_listed "$tree" "$meta" without_ctimes; then
+    if inside "$tree" list_tree | has_listed_versions "$meta"; then
       as_listed+=("$name")
     elif ! inspect_release "$tree" "$meta" quick || ((${#inspection_altered[@]} + ${#inspection_strays[@]})); then
       written+=("$name")

@@ -39,9 +39,11 @@ inspect_base() {
   base+=([inspected]=true [whole]='') base_unusable=(.)
   announce_work inspect "${base[name]}"
   inspect_and_relist "${base[tree]}" "${base[meta]}" 2>/dev/null || return 0
-  # No plan would fit a manifest that is itself damaged.
-  digest=$(hash_input <"${base[meta]}/manifest") || return 0
-  if [[ $digest != "${base[name]#*-}"* ]]; then return; fi
+  if ((${#inspection_unusable[@]})); then
+    # The fault may be in the manifest itself, and then no plan would fit it.
+    digest=$(hash_input <"${base[meta]}/manifest") || return 0
+    if [[ $digest != "${base[name]#*-}"* ]]; then return; fi
+  fi
   if [[ -s ${base[meta]}/gone ]]; then files_of cat -- "${base[meta]}/gone" | mapfile -d '' gone || return 0; fi
   base_unusable=("${inspection_unusable[@]}" "${gone[@]}")
   if ! found_anything; then base[whole]=true; fi

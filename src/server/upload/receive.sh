@@ -34,7 +34,6 @@ build_release() {
   describe_release
   add_layout
   flush_and_list
-  was_reuse_undisturbed
 }
 
 unpack_upload() {
@@ -92,7 +91,9 @@ assemble_tree() {
 }
 
 write_manifest() {
-  local web_directory=${request[web_root]:+${request[web_root]}/}.pawl-web below digest packing
+  local web_directory=${request[web_root]:+${request[web_root]}/}.pawl-web below digest packing protecting
+  protect_shared_files &
+  protecting=$!
   inside "$workspace_tree" list_structure | sorted - reused hashed >meta/manifest || fail upload
   : >added || fail upload
   # The client sends .pawl-web/ with the build. Like the marker it is no part of the digest.
@@ -107,6 +108,7 @@ write_manifest() {
   packing=$!
   digest=$(hash_input <meta/manifest) || fail upload
   wait $packing || fail upload
+  wait $protecting || fail upload
   [[ $digest == "${request[digest]}" ]] || abort invalid digest "${base[name]}"
 }
 
@@ -136,12 +138,14 @@ describe() { printf '%s\n' "${@:2}" >"meta/$1" || fail upload; }
 
 # The listing need not be on disk, so it is made while the disk works.
 flush_and_list() {
-  local flushing
+  local flushing status=0
   announce flush "${request[bytes]-unknown}" "${request[entries]-}"
   flush_workspace &
   flushing=$!
   inside "$workspace_tree" list_tree >meta/listing || fail upload
+  was_reuse_undisturbed || status=$?
   wait $flushing || fail upload
+  return $status
 }
 
 # random_hex VARIABLE: 32 digits.

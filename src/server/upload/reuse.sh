@@ -12,43 +12,43 @@ reuse_files() {
   inside "${base[tree]}" list_tree >before || return
   is_base_unedited &
   checking=$!
-  if ! may_share_files || ! link_reused 2>/dev/null; then copy_reused || return; fi
+  if ! may_share_files || ! inside "${base[tree]}" link_listed "$workspace_tree" <reused-paths 2>/dev/null; then
+    copy_reused || return
+  fi
   wait $checking
 }
 
 # Hashes those of the reused files that did not look as the base's listing has them.
 is_base_unedited() {
   local here=$PWD
-  if matches_listing "${base[meta]}" <before 2>/dev/null; then return 0; fi
-  inside "${base[meta]%/.pawl/*}" list_suspects "${base[meta]}" cat -- "$here/before" |
-    hash_and_compare "${base[tree]}" cat -- "$here/reused" >edited || return
+  if is_same_as "${base[meta]}/listing" <before 2>/dev/null; then return 0; fi
+  inside "${base[meta]%/.pawl/*}" list_suspects "${base[meta]}" cat "$here/before" |
+    hash_and_compare "${base[tree]}" cat "$here/reused" >edited || return
   [[ ! -s edited ]]
 }
 
 # A write to a file that is shared would change other releases and previews, so it becomes read-only.
-link_reused() {
-  local listing
-  filter '^f [67]' before | paths_of_listing | sorted | also_in cat -- reused-paths >unprotected &
-  listing=$!
-  inside "${base[tree]}" link_listed "$workspace_tree" <reused-paths || return
-  wait $listing || return
-  if ! is_older_root; then inside "$workspace_tree" xargs -0r chmod a-w <unprotected; fi
+protect_shared_files() {
+  if [[ -s reused ]] && may_share_files && ! is_older_root; then
+    walk "$workspace_tree" -type f -links +1 -perm -200 -uid "$EUID" -exec chmod a-w -- {} +
+  fi
 }
 
 copy_reused() {
   # A link fails for a file that was sent too, but a copy would take its place.
-  sorted received | also_in cat -- reused-paths >forbidden || return
+  sorted received | also_in_file reused-paths >forbidden || return
   [[ ! -s forbidden ]] || return
   inside "${base[tree]}" copy_listed "$workspace_tree" <reused-paths || return
   inside "$workspace_tree" xargs -0r chmod 644 <reused-paths || return
-  filter "^$no_hash x" "${base[meta]}/manifest" | paths_of_records | also_in cat -- reused-paths |
+  filter "^$no_hash x" "${base[meta]}/manifest" | paths_of_records | also_in_file reused-paths |
     inside "$workspace_tree" xargs -0r chmod 755
 }
 
 # Whether the reused files have the sizes and times in the new release's listing that they had in the base.
 was_reuse_undisturbed() {
   if [[ ! -s reused ]]; then return 0; fi
-  file_versions <meta/listing | not_in versions_of cat -- before | after_field 1 | sorted |
-    also_in cat -- reused-paths >edited || fail upload
+  # With the base's lines given twice, only the new release's can be unique.
+  without_ctimes before before meta/listing | sorted | uniq -z -u | after_field 1 | sorted |
+    also_in_file reused-paths >edited || fail upload
   [[ ! -s edited ]]
 }
