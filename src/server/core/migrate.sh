@@ -21,6 +21,7 @@ protect_older_files() {
   if ! is_older_root || ! outcome_is accepted || ! decided begun; then return; fi
   for meta in "$root_path"/{,previews/*/}.pawl/meta/*.meta; do
     tree=${meta%.pawl/meta/*}releases/${meta##*/} tree=${tree%.meta}
+    if [[ -L $tree ]]; then continue; fi
     inside "$tree" walk_readable -type f -links +1 -perm -200 -print0 | sorted | also_in files_of placed_records "$meta" |
       inside "$tree" xargs -0r chmod a-w
   done
