@@ -17,7 +17,7 @@ export interface PackedScript {
 const definition: RegExp = /^(\w+)\(\) (?:\{ .*\}.*|[{(]\n(?:.*\n)*?[})].*)\n/gm;
 // The script calls these only once it has loaded its rest.
 const entriesToRest: RegExp =
-  /^(serve_(?!survey$|request$)\w+|keep_up|remove_upload|set_aside_superusers_files|measure_room|send_past|send_repair_facts|make_preview)$/;
+  /^(serve_(?!survey$|request$)\w+|keep_up|ever_published|remove_upload|set_aside_superusers_files|measure_room|send_past|send_repair_facts|make_preview)$/;
 
 export function packServerScript(main: string): PackedScript {
   const unnamed = joinSources(main);

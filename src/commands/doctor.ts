@@ -114,6 +114,17 @@ function examineServer(reply: Examined, job: Job): Finding[] {
     reply.unfit_hook.length > 0 &&
       problem("hooks", "failed", `Not executable: ${listSome(reply.unfit_hook)}.\nchmod +x it, or remove it.`),
     ...reply.sqlite.map((path: string): Finding => warning("shared", describeStuckDatabase(path))),
+    reply.lost_shared.length > 0 &&
+      problem(
+        "shared",
+        "failed",
+        `The live release links to ${listSome(reply.lost_shared)}, which the root's shared directory lacks.\nPut that back.`,
+      ),
+    reply.open_locks === true &&
+      warning(
+        "lock",
+        "Other users can take pawl's locks, and so hold up a rollback.\nIn the root: chmod go= deploy.lock .pawl",
+      ),
     examineSpace(reply),
     ...describeLeftovers(reply, reply.root).map((text: string): Finding => warning("releases", text)),
     examineState(reply, job),

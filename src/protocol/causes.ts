@@ -78,6 +78,7 @@ export const causes = {
     "no-proc",
     "no-dev-fd",
     "root",
+    "not-owner",
     "protocol",
     "inspect",
     "read",

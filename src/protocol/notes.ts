@@ -9,6 +9,11 @@ type Note = [level: "info" | "warn", sentence: (subject: string) => string];
 export const notes: Record<string, Note> = {
   seeded: ["info", (path) => `The shared directory ${quote(path)} was missing, and starts as a copy of the build's.`],
   "left-out": ["info", (path) => `The build's ${quote(path)} is left out: the shared directory takes its place.`],
+  "shared-lost": [
+    "warn",
+    (path) =>
+      `The live release links to the shared path ${quote(path)}, which was missing and has been made anew.\nIf it was moved by mistake, put back what it held.`,
+  ],
   group: [
     "warn",
     (path) =>

@@ -139,7 +139,15 @@ const replies = {
   times: { time: count, times: output, unusable: output },
   propose: {},
   checked: {},
-  status: { ...leftovers, releases: texts, journal: output, switches: output, previews: texts, now: count },
+  status: {
+    ...leftovers,
+    releases: texts,
+    unrecorded: texts,
+    journal: output,
+    switches: output,
+    previews: texts,
+    now: count,
+  },
   history: { journal: output },
   verify: served,
   doctor: {
@@ -152,6 +160,8 @@ const replies = {
     noexec_hook: texts,
     /** Shared databases that cannot make their journal. */
     sqlite: texts,
+    lost_shared: texts,
+    open_locks: flag,
     selinux_label: text,
     space: text,
   },

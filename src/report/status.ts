@@ -1,4 +1,4 @@
-import { lines, quote } from "../base/text.ts";
+import { lines, listSome, quote } from "../base/text.ts";
 import type { Job } from "../gitlab/job.ts";
 import { type Entry, linesOf, parseEntry, parseHistory, recordsPerOperation } from "../protocol/journal.ts";
 import type { Facts, Reply } from "../protocol/reply.ts";
@@ -25,6 +25,8 @@ export function describeStatus(reply: Reply<"status">, job: Job): Result {
   const message = lines(
     reply.state === "settled" ? describeSettled(reply) : describeUnsettled(reply, job),
     describeExpired(reply),
+    reply.unrecorded.length > 0 &&
+      `The records of ${listSome(reply.unrecorded)} are lost, so a rollback there needs --allow-damaged, and retention leaves that to you.`,
     compareUrl && `The commits between ${before} and ${reply.live}: ${compareUrl}`,
     ...describeLeftovers(reply, reply.root),
   );

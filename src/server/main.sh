@@ -101,6 +101,7 @@ serve_request() {
   if may_write || has not_before; then set_aside_superusers_files; fi
   # An upload follows its survey, and is judged under the lock.
   if ! has upload || ! has_base; then observe; fi
+  if has preview && ! holds_previews; then load_rest; fi
   require_fitting_root || return
   case $command in
     survey) serve_survey ;;

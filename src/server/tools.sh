@@ -1,7 +1,7 @@
 # The uses of outside programs that need a reason, or a form that GNU's tools and uutils both take.
 # Lists are NUL-ended and sorted as bytes. A function named *_listed reads its paths from stdin.
 
-readonly tools_needed=(base64 cat chgrp chmod comm cp cut dd df du find flock grep gzip id ln mkdir mktemp mv nice nproc
+readonly tools_needed=(base64 cat chgrp chmod chown comm cp cut dd df du find flock grep gzip id ln mkdir mktemp mv nice nproc
   paste readlink realpath rm sha256sum sort split stat sync tail tar timeout touch uniq xargs)
 
 # Prints the first tool that does not do what pawl needs, or "fit". It writes nothing.

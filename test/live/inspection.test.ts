@@ -28,12 +28,31 @@ describe("an altered release never passes", () => {
     await expectOutcome("rolled-back", site.rollback(2, "--allow-damaged"));
   });
 
+  test.for(["index.html", "home", "data"])("if %s is replaced by a directory", async (path) => {
+    const site = await makeLiveSite();
+    const ship = (id) => site.ship(id, { home: { link: "index.html" } }, "--shared", "data");
+    await ship(1);
+    await site.as.deploy(`rm current/${path}; mkdir current/${path}`);
+    expect((await expectOutcome("unverified", site.run("verify"))).message).toContain(`Altered or missing: "${path}"`);
+    await ship(2);
+    expect(await site.rollback(2)).toMatchObject({ cause: "damaged" });
+  });
+
   test("nor is a staged one clicked, if its manifest was cut short", async () => {
     const site = await makeLiveSite();
     const { release } = await site.stage(1);
     await site.as.deploy(`echo broken >releases/${release}/index.html; : >.pawl/meta/${release}.meta/manifest`);
     await expectOutcome("refused", site.click(1));
   });
+});
+
+test("status names a release that has lost its records", async () => {
+  const site = await makeLiveSite();
+  const { release } = await site.ship(1);
+  await site.ship(2);
+  expect((await site.run("status")).message).not.toContain("are lost");
+  await site.as.deploy(`rm -r .pawl/meta/${release}.meta`);
+  expect((await site.run("status")).message).toContain(`The records of "${release}" are lost`);
 });
 
 describe("which files are hashed", () => {

@@ -59,6 +59,15 @@ describe("on a 20 MB disk", () => {
     await site.ship(4, video(10));
   });
 
+  test("copies that do not fit are not taken for an altered release", async () => {
+    const site = await makeLiveSite({ disk });
+    const files = video(9);
+    await site.ship(1, files, "--writable", "cache");
+    const result = await expectOutcome("failed", site.publish(2, app(2, files), "--writable", "cache"));
+    expect(result.stderr).toMatch(/No space left/);
+    expect(result.stderr).not.toContain("altered");
+  });
+
   test("nine pipelines can stage the same new 2 MB file", async () => {
     const site = await makeLiveSite({ disk });
     await site.ship(1);

@@ -39,6 +39,20 @@ describe("the superuser works as the root's owner", () => {
     expect(await site.as.root("find . -uid 0")).toBe("");
   });
 
+  test("and gives it the state that was the superuser's own, but nothing that a link leads to", async () => {
+    const site = await makeLiveSite({ init: false });
+    site.serveAs("root");
+    await site.as.root("chown 0 .");
+    await site.run("init", "--project", "test", "--generation", 0);
+    await site.shipAll(1, 2);
+    await site.as.root(
+      `chown ${deployUid} .; mkdir ../secret; ln -s ../secret previews; ln -s ../../secret .pawl/link`,
+    );
+    await expectOutcome("rolled-back", site.rollback(2));
+    await site.ship(3);
+    expect(await site.as.root("stat -c %u journal.jsonl ../secret")).toBe(`${deployUid}\n0`);
+  });
+
   test("but an init of a new directory is its own", async () => {
     const site = await makeLiveSite();
     const target = ["--target", `${site.dir}/another`];
@@ -59,8 +73,16 @@ test("another user can lock nothing that pawl locks, and a chmod by hand lasts o
   await site.ship(1);
   await site.as.deploy("chmod -R go+rX .");
   expect(await locks()).not.toBe("");
+  expect((await site.run("doctor")).message).toContain("chmod go= deploy.lock .pawl");
   await site.ship(2);
   expect(await locks()).toBe("");
+  expect((await site.run("doctor")).message).not.toContain("chmod go=");
+});
+
+test("a root that was given to another user is named, with the cure", async () => {
+  const site = await makeLiveSite({ disk: {} });
+  await site.as.root(`chown -R ${webUid} .`);
+  expect((await expectOutcome("failed", site.run("status"))).message).toContain(`chown -R USER ${site.root}`);
 });
 
 describe("no link is followed that the web server's user puts in the place of a directory", () => {

@@ -131,3 +131,11 @@ describe("a publish that leaves out a shared path of the live release", () => {
     await site.ship(2, {}, "--shared", "uploads");
   });
 });
+
+test("a shared directory that has gone from under the live release is named", async () => {
+  const site = await makeLiveSite();
+  await site.ship(1, {}, "--shared", "data");
+  await site.as.deploy("mv shared shared.bak");
+  expect((await expectOutcome("failed", site.run("doctor"))).message).toMatch(/links to "data"/);
+  expect(warningsOf(await site.ship(2, {}, "--shared", "data"))).toContain("made anew");
+});

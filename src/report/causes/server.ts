@@ -1,4 +1,4 @@
-import { quote } from "../../base/text.ts";
+import { quote, shellWord } from "../../base/text.ts";
 import { alpinePackages, installTools } from "../../connection/diagnose.ts";
 import { protocolVersion } from "../../protocol/wire.ts";
 import { type Explain, type Messages, named, said } from "../message.ts";
@@ -59,6 +59,10 @@ export const serverMessages: Messages<"server"> = {
   root: (reply) => ({
     what: `Cannot use the root ${named(reply)}.${said(reply)}`,
     next: "Create it on the server, and give it to the user who deploys.",
+  }),
+  "not-owner": (reply) => ({
+    what: `pawl's state in ${named(reply)} belongs to another user.`,
+    next: `Log in as the user who deploys. If that is this one, give it back, as root: chown -R USER ${shellWord(reply.detail ?? "")}`,
   }),
   protocol: (reply) => ({
     what: `The server did not take the request's ${named(reply)}.`,

@@ -9,6 +9,7 @@ become_owner() {
     await_probe
     has_tool setpriv || fail missing-tool setpriv
     ids=$(stat -c '%u %U %g' -- "$path") || fail root "$path"
+    hand_over_state "${ids%% *}"
     # The names of the script's own variables are in lower case.
     # shellcheck disable=SC2046
     script=$(declare -p $(compgen -v -X '[!a-z]*') PATH ${SSH_CONNECTION+SSH_CONNECTION}; declare -f) || fail root "$path"
@@ -17,6 +18,17 @@ become_owner() {
     become_user $ids "$BASH" --norc -O extglob -c 'IFS= read -r -d "" -u 3 script; exec 3<&-; eval "$script"; resume_as_owner' \
       3< <(printf %s "$script")
   done
+}
+
+# If the superuser initialised the root, the owner could not write its state. chown follows no link, but would take a
+# hard link to any file, unless the kernel forbids those.
+hand_over_state() {
+  local owner=$1 protected
+  read_line protected /proc/sys/fs/protected_hardlinks
+  if [[ $protected == 1 && -O $root_path/.pawl ]] && cd -- "$root_path"; then
+    chown -h -R -P --from=0 "$owner" -- .pawl previews
+    chown -h --from=0 "$owner" -- journal.jsonl max-generation deploy.lock releases
+  fi 2>/dev/null
 }
 
 resume_as_owner() {

@@ -27,7 +27,7 @@ enter_site() {
   if [[ ! -e $path ]]; then return; fi
   cd -- "$path" || fail root "$path"
   root_entered=true
-  if [[ -e .pawl && ! -x .pawl ]]; then fail root "$path/.pawl"; fi
+  if [[ -e .pawl && ! -x .pawl ]]; then fail not-owner "$path"; fi
 }
 
 has_root() { [[ $root_entered ]]; }

@@ -94,7 +94,7 @@ list_unreadable() { inside "$1" walk_readable -type f ! -perm -444 ! -readable -
 
 # classify_differences TREE META ARRAY
 classify_differences() {
-  local tree=$1 meta=$2 difference path writable extra=() modes=() changed=() unreadable=()
+  local tree=$1 meta=$2 difference path writable extra=() modes=() changed=() unreadable=() directories=()
   local -n all_differences=$3
   # A path is named once, for the gravest of its differences.
   local -A named=()
@@ -105,7 +105,7 @@ classify_differences() {
       [\ l?].*) if [[ -e $tree/$path || -L $tree/$path ]]; then extra+=("$path"); fi ;;
       [mx].* | $'\t'x.*) modes+=("$path") ;;
       u.*) unreadable+=("$path") ;;
-      d.*) named[$path]=true ;;
+      d.*) directories+=("$path") ;;
       $'\t'[dm].*) ;;
       *) changed+=("$path") ;;
     esac
@@ -118,6 +118,8 @@ classify_differences() {
   inspection_unusable=("${changed[@]}" "${unreadable[@]}")
   name_once inspection_altered "${changed[@]}"
   name_once inspection_strays "${extra[@]}"
+  # A directory that was added is no stray by itself, and its mode is its maker's.
+  for path in "${directories[@]}"; do named[$path]=true; done
   name_once inspection_modes "${modes[@]}"
 }
 

@@ -1,7 +1,7 @@
 # doctor: facts about the server. It only reads.
 
 serve_doctor() {
-  local nearest=$root_path space databases=()
+  local nearest=$root_path space shared path databases=()
   observe_at_rest
   admit 'done'
   if state_is settled; then require_binding; fi
@@ -15,9 +15,22 @@ serve_doctor() {
   send space "$space"
   if has_tool zstd; then send zstd true; fi
   if has_root; then send_leftovers; fi
+  if has_root; then send_open_locks; fi
+  read_shared shared "${state[live]}"
+  for path in "${shared[@]}"; do
+    if [[ ! -e $root_path/shared/$path ]]; then send lost_shared "$path"; fi
+  done
   find_stuck_databases databases
   send_each sqlite "${databases[@]}"
   send_check_facts
+}
+
+send_open_locks() {
+  local open
+  if [[ -e deploy.lock ]] && ! is_older_root; then
+    open=$(walk deploy.lock -perm /066 -printf .; walk .pawl -maxdepth 0 -perm /011 -printf .)
+    send open_locks "${open:+true}"
+  fi
 }
 
 send_unwritable() {

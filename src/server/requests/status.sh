@@ -11,6 +11,7 @@ serve_status() {
       read_role role "$release"
       read_passport passport "$release"
       send releases "$release"$'\n'"$role"$'\n'"$passport"
+      if [[ -z $passport ]] && is_pawls_release "$release"; then send unrecorded "$release"; fi
       releases+=("$release")
     fi
   done

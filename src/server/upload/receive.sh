@@ -79,7 +79,7 @@ receive_blocks() {
 
 # Hashes and dates what was received, and takes over what is reused. A large upload keeps the disk busy meanwhile.
 assemble_tree() {
-  local hashing reusing
+  local hashing reusing status=0
   inside "$workspace_tree" hash_listed <received >hashed &
   hashing=$!
   if [[ -s reused ]]; then reuse_files; fi &
@@ -87,7 +87,9 @@ assemble_tree() {
   date_received_files
   if ((${request[new_bytes]-0} >= receive_large_bytes)); then flush_disks "$workspace_tree" || fail upload; fi
   wait $hashing || fail upload
-  wait $reusing
+  wait $reusing || status=$?
+  ((status <= 1)) || fail upload
+  return $status
 }
 
 write_manifest() {

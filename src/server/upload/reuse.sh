@@ -7,13 +7,20 @@ may_share_files() {
   ! has writable && ! has_any_hook
 }
 
+# Returns 1 if the base has changed, and 2 if anything else has failed.
 reuse_files() {
   local checking
-  inside "${base[tree]}" list_tree >before || return
+  inside "${base[tree]}" list_tree >before || return 2
   is_base_unedited &
   checking=$!
   if ! may_share_files || ! inside "${base[tree]}" link_listed "$workspace_tree" <reused-paths 2>/dev/null; then
-    copy_reused || return
+    # A link fails for a file that was sent too, but a copy would take its place.
+    sorted received | also_in_file reused-paths >forbidden || return 2
+    if [[ -s forbidden ]]; then return 1; fi
+    if ! copy_reused; then
+      not_in inside "${base[tree]}" list_files <reused-paths | is_same_as /dev/null || return 1
+      return 2
+    fi
   fi
   wait $checking
 }
@@ -35,9 +42,6 @@ protect_shared_files() {
 }
 
 copy_reused() {
-  # A link fails for a file that was sent too, but a copy would take its place.
-  sorted received | also_in_file reused-paths >forbidden || return
-  [[ ! -s forbidden ]] || return
   inside "${base[tree]}" copy_listed "$workspace_tree" <reused-paths || return
   inside "$workspace_tree" xargs -0r chmod 644 <reused-paths || return
   filter "^$no_hash x" "${base[meta]}/manifest" | paths_of_records | also_in_file reused-paths |

@@ -41,7 +41,8 @@ set_aside_seed() {
 
 # It is made where the site cannot reach it and then renamed, so that it is never there in part.
 make_shared_directory() {
-  local path=$root_path/shared/$1 seed=${2-} draft
+  local path=$root_path/shared/$1 seed=${2-} draft live=${workspace_path%/.pawl/*}/current/$1
+  if [[ -L $live && ! -e $live ]]; then note shared-lost "$1"; fi
   draft=$(realpath -m -- "$root_path/shared/.pawl-${workspace_path##*/}") || fail write "$path"
   mkdir -p -- "$draft" "${path%/*}" || fail write "$path"
   if fill_shared_directory "$draft" "$seed" "shared/$1"; then rename "$draft" "$path" 2>/dev/null; fi
