@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
 const slowFiles: RegExp =
-  /\/(faults\/(kill|io-error|model)|component\/(image|jobs)|systems\/life-cycle|live\/dying-tools|setup\/(serve|server|neighbours)|sites\/(static|wordpress)|e2e\/install|servers\/faults)\./;
+  /\/(faults\/(kill|io-error|model|busy-cluster)|upgrade\/states|component\/(image|jobs)|systems\/life-cycle|live\/dying-tools|setup\/(serve|server|neighbours)|sites\/(static|wordpress)|e2e\/install|servers\/faults)\./;
 
 /** Vitest starts with the largest files, which would leave a short, slow one to run alone at the end. */
 class SlowFirst extends BaseSequencer {

@@ -48,7 +48,7 @@ function reachable(script: string): Set<string> {
   );
   const found = new Set<string>();
   const visit = (text: string): void => {
-    for (const [word] of text.matchAll(/(?<![\w$[-])\w+(?![\w=\]-])/g)) {
+    for (const [word] of text.matchAll(/(?<![\w$[.-])\w+(?![\w=\]-])/g)) {
       const body = bodies.get(word);
       if (body === undefined || found.has(word) || entriesToRest.test(word)) continue;
       found.add(word);

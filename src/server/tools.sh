@@ -111,10 +111,7 @@ walk_tree() {
 }
 
 # The paths that match the glob, and that a process has open for writing.
-list_written_by_processes() {
-  # shellcheck disable=SC2016 # for the new shell
-  printf '%s\0' /proc/[0-9]*/fd/ | xargs -0r bash -c 'find "$@" -perm -200 -lname "$0" -printf "%l\0"; (($? < 2))' "$1" 2>/dev/null
-}
+list_written_by_processes() { allow_status_1 find /proc/[0-9]*/fd/ -perm -200 -lname "$1" -printf '%l\0' 2>/dev/null; }
 
 # Whether the file's mode lets this user run it. `test -x` also asks its mount.
 has_executable_mode() {

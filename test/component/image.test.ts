@@ -129,7 +129,7 @@ describe.skipIf(cannotRunImages)("the image (needs root)", () => {
       pawl publish dist --pipeline-id 1 --shared uploads
       mkdir -p /tmp/site/hooks; printf '#!/bin/sh\\ndate > /tmp/hooked' > /tmp/site/hooks/before-switch
       chmod +x /tmp/site/hooks/before-switch
-      for id in 2 3; do echo $id >> dist/index.html; pawl publish dist --pipeline-id $id --keep-releases 2; done
+      for id in 2 3; do echo $id >> dist/index.html; pawl publish dist --pipeline-id $id --keep-releases 2 --shared uploads; done
       pawl rollback --expect "$(basename "$(readlink /tmp/site/current)")" --reason test
       for command in verify status history doctor; do pawl $command; done
       test -s /tmp/hooked; tail -n 1 /tmp/site/current/index.html`;

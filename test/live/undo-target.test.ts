@@ -87,3 +87,15 @@ test("an undo to another build of the same commit says so, and names the next st
   expect(message).toContain(`The next step back is ${good}.\nTo take 2 back: pawl rollback --expect ${live} `);
   expect((await site.rollback(2)).message).not.toContain("same commit");
 });
+
+test("an undo passes over the same release as one that was rolled back, unless it has been live since", async () => {
+  const site = await makeLiveSite({ keep: 9 });
+  await site.shipAll(501, 502, 503);
+  await again(site, 504, 503);
+  expect(await undo(site, 504)).toBe(502);
+  await again(site, 505, 502);
+  expect(await undo(site, 505)).toBe(501);
+  await expectOutcome("rolled-back", site.rollback("current", "--to", 503));
+  await site.ship(506);
+  expect(await undo(site, 506)).toBe(503);
+});

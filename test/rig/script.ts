@@ -64,7 +64,9 @@ export function ask(site, ...requests) {
 export async function record(site, args, { mayFail = false } = {}) {
   const dir = scratch();
   writeTree(dir, {
-    bash: { executable: `#!/bin/sh\ntee '${dir}/input' | ${site.prefix?.join(" ") ?? ""} '${bash}' "$@"\n` },
+    bash: {
+      executable: `#!/bin/sh\nPATH='${process.env.PATH}'\ntee '${dir}/input' | ${site.prefix?.join(" ") ?? ""} '${bash}' "$@"\n`,
+    },
   });
   const result = await pawl(args, { env: { ...site.env, PATH: `${dir}:${process.env.PATH}` } });
   if (!mayFail) expect(result.exitCode, result.message).toBe(0);

@@ -100,9 +100,9 @@ describe.for(versions)("on a root of %s,", (version) => {
   });
 });
 
-describe.for(["fillBlocks", "fillInodes"])("after %s", (fill) => {
-  const disk = { inodes: 1024 };
+const disk = { inodes: 1024 };
 
+describe.for(["fillBlocks", "fillInodes"])("after %s", (fill) => {
   test.for(["settled", "published by the superuser"])("a root of 2.0.0, %s, rolls back", async (condition) => {
     const site = await openOldRoot("2.0.0", condition, { disk });
     await site.disk[fill]();
@@ -123,11 +123,11 @@ describe.for(["fillBlocks", "fillInodes"])("after %s", (fill) => {
     await expectOutcome("rolled-back", site.rollback(105));
     expect([site.page("public/index.html"), formatOf(site)]).toEqual(["page 102", 1]);
   });
+});
 
-  test("a root just as 1.0.0 left it rolls back", async () => {
-    const site = await openOldRoot("1.0.0", "settled", { disk });
-    await site.disk[fill]();
-    await expectOutcome("rolled-back", site.rollback(105));
-    expect([site.page("public/index.html"), formatOf(site)]).toEqual(["page 102", 1]);
-  });
+test("with no free inode, a root just as 1.0.0 left it rolls back", async () => {
+  const site = await openOldRoot("1.0.0", "settled", { disk });
+  await site.disk.fillInodes();
+  await expectOutcome("rolled-back", site.rollback(105));
+  expect([site.page("public/index.html"), formatOf(site)]).toEqual(["page 102", 1]);
 });

@@ -93,6 +93,8 @@ test.for(["live", "new"])("the outer root has format 2 until a publish is accept
 
 test.for(["fillBlocks", "fillInodes"])("after %s, one can still be removed", async (fill) => {
   const root = await openStored("2.0.0", "previews", { disk: {} });
+  // 2.0.0 set no blocks aside for a preview's journal. The migration does.
+  if (fill === "fillBlocks") await expectOutcome("accepted", root.publish(900, undefined, "--preview", "another"));
   await root.disk[fill]();
   await expectOutcome("done", root.run("remove", "--preview", "live"));
   expect(readdirSync(root.path("previews/live/releases"))).toEqual([]);

@@ -16,8 +16,8 @@ migrate_root() {
 
 # In the background, after that publish. Until then shared files stay writable, since version 1 takes any other mode
 # for damage.
-protect_older_files() {
-  local meta tree
+finish_migration() {
+  local meta tree lease
   if ! is_older_root || ! outcome_is accepted || ! decided begun; then return; fi
   for meta in "$root_path"/{,previews/*/}.pawl/meta/*.meta; do
     tree=${meta%.pawl/meta/*}releases/${meta##*/} tree=${tree%.meta}
@@ -25,6 +25,7 @@ protect_older_files() {
     inside "$tree" walk_readable -type f -links +1 -perm -200 -print0 | sorted | also_in files_of placed_records "$meta" |
       inside "$tree" xargs -0r chmod a-w
   done
+  for lease in "$root_path"/previews/*/lease; do inside "${lease%/*}" reserve_for_removal; done
 }
 
 # Version 1 kept no list of barred commits. The releases that were rolled back tell.

@@ -74,6 +74,9 @@ end_preview() {
   remove_workspace
 }
 
+# Enough for the two records of a removal.
+reserve_for_removal() { reserve_for_journal 8192; }
+
 # Previews have no spare files of their own. A removal is how room is made, so it may use up the root's.
 free_reserve_if_full() {
   local space bytes inodes all_inodes

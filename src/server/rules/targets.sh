@@ -11,10 +11,13 @@ find_release_before() {
 
 # For a person: back, and to something else.
 find_undo_target() {
-  local variable=$1 live=${state[live]} release gap=''
+  local variable=$1 live=${state[live]} release gap='' rejected=("${state[live]}")
   for release in "${journal_past[@]}" ''; do
-    may_go_back_to "$release" || continue
-    if ! is_later "$release" "$live" && ! is_same_again "$release" "$live"; then break; fi
+    if ! may_go_back_to "$release"; then
+      rejected+=("$release")
+      continue
+    fi
+    if ! is_later "$release" "$live" && ! is_any_again "$release" "${rejected[@]}"; then break; fi
     if [[ ! -d releases/$release ]]; then gap=$release; fi
   done
   # A name that is gone also stands for those removed before it. An adopted site outlasts them all, and may be years older.
@@ -47,6 +50,14 @@ is_later() {
     return 0
   fi
   ((${release%-*} > ${other%-*}))
+}
+
+is_any_again() {
+  local release=$1 other
+  for other in "${@:2}"; do
+    if is_same_again "$release" "$other"; then return 0; fi
+  done
+  return 1
 }
 
 # Whether two releases have one digest, which ends their names, and are not known to differ in their layout.

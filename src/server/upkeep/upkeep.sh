@@ -85,9 +85,8 @@ tidy_up() {
   clear_retired
   if ! needs_upkeep; then return; fi
   close_to_others
-  protect_older_files
-  # A preview needs only enough for the records of its removal.
-  if is_preview; then reserve_for_journal 8192; else fill_reserve; fi
+  finish_migration
+  if is_preview; then reserve_for_removal; else fill_reserve; fi
   # The upload has linked their files. With their listings up to date, the next publish or rollback hashes nothing.
   for release in "${state[live]}" "${journal_past[0]-}"; do relist "$release"; done
 }
