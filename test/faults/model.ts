@@ -117,10 +117,24 @@ export class Model {
   get undoTargets() {
     const { live } = this;
     if (!live) return [undefined];
-    const fits = (release) => !release.wasRolledBack && !release.isLaterThan(live) && !release.isSameAs(live);
-    const next = this.past.find((release) => fits(release) && release.isOnDisk);
+    const rolledBack = [...this.past, ...this.forgotten].filter(({ wasRolledBack }) => wasRolledBack);
+    const wellKnown = rolledBack.filter((release) => release.isOnDisk && this.past.includes(release));
+    return [...new Set([rolledBack, wellKnown].flatMap((known) => this.undoTargetsGiven(known)))];
+  }
+
+  /** Nor is it the same release as one that was rolled back after it. One that is retired or forgotten may not count. */
+  undoTargetsGiven(rolledBack) {
+    const { live, past } = this;
+    const isRejected = (release) =>
+      rolledBack.some(
+        (other) =>
+          other.isSameAs(release) && (!past.includes(release) || past.slice(0, past.indexOf(release)).includes(other)),
+      );
+    const fits = (release) =>
+      !release.wasRolledBack && !release.isLaterThan(live) && !release.isSameAs(live) && !isRejected(release);
+    const next = past.find((release) => fits(release) && release.isOnDisk);
     const targets = next ? [next] : this.forgotten.filter(fits);
-    const before = next ? this.past.slice(0, this.past.indexOf(next)) : this.past;
+    const before = next ? past.slice(0, past.indexOf(next)) : past;
     const mayBeNone = targets.length === 0 || before.some((release) => !release.isOnDisk && !release.wasRolledBack);
     return mayBeNone ? [...targets, undefined] : targets;
   }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
-import { expectOutcome } from "../rig/live.ts";
+import { expectOutcome, warningsOf } from "../rig/live.ts";
 import { needRoot } from "../rig/namespace.ts";
 import { makePreviews } from "../rig/previews.ts";
 import { makeUserSite } from "../rig/users.ts";
@@ -47,6 +47,17 @@ test.for(["fillBlocks", "fillInodes"])("after %s, an expired preview makes room 
   await root.disk[fill]();
   await expectOutcome("accepted", root.preview("new").publish(2));
   expect(existsSync(root.preview("old").path("current"))).toBe(false);
+});
+
+test("a directory that only another user can empty is named by its path, and goes once it is given back", async () => {
+  const root = await makePreviews(makeUserSite);
+  const preview = root.preview("mr-1");
+  await preview.publish(1, undefined, "--writable", "cache");
+  await root.as.web("cd previews/mr-1/current/cache; mkdir -m 755 own; touch own/file");
+  const [, path] = /cannot empty: "(.*?)"/.exec(warningsOf(await preview.remove(2)));
+  await root.as.root(`chown -R --reference=. '${path}'`);
+  await root.preview("mr-2").publish(3);
+  expect(preview.holdings()).toEqual([]);
 });
 
 test("another user can lock nothing in a preview", async () => {

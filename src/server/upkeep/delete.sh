@@ -28,7 +28,7 @@ delete_release() {
   open_to_owner "$tree"
   if is_preview; then
     # Nothing in a preview is rescued.
-    remove_trees "$tree" "$meta"
+    remove_trees "$tree" && remove_trees "$meta"
     return
   fi
   if [[ -d $tree && ! -L $tree ]]; then

@@ -69,6 +69,7 @@ send_leftovers() {
     if [[ -O $path && ($path == *.retired || " $* " == *" ${path#releases/.} "*) ]]; then continue; fi
     list_stuck_directories "$path" | mapfile -d '' -O "${#stuck[@]}" stuck || fail read "$path"
   done
+  if is_preview; then stuck=("${stuck[@]/#/previews/$preview_name/}"); fi
   send stuck_count "${#stuck[@]}"
   send_each stuck "${stuck[@]:0:10}"
 }
