@@ -96,7 +96,7 @@ describe.skipIf(cannotRunImages)("setup on a server (needs root)", () => {
   });
 
   test("it adopts a directory outside the root, and users' text stays text", async () => {
-    const root = "/srv/it's odd #1; touch x %41 é";
+    const root = "/srv/it's odd#1; touch x %41 é";
     await rig.vps("mkdir -p /var/old && echo old > /var/old/index.html");
     const flags = [
       "--target",

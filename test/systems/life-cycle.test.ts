@@ -103,14 +103,21 @@ async function stageAndClick(site) {
 
 async function runAnApp(site) {
   const hook = { executable: '#!/bin/sh\necho "$(basename "$0") $PAWL_SWITCH $(id -un)" >>"$PAWL_ROOT/shared/log"' };
+  await site.byHand("mkdir shared");
   writeTree(site.path("hooks"), { "before-switch": hook, "after-switch": hook });
   const before = statSync(site.path("current/docs/0/0.html"));
+  expect(before.mode).toBe(0o100444);
+  // The hook is new, so a retry gives the live release copies of the files that it shares.
+  await site.expect("already-live", "publish", "--pipeline-id", 13);
+  expect(statSync(site.path("current/docs/0/0.html"))).toMatchObject({ nlink: 1, mode: 0o100644 });
+  await site.expect("done", "verify");
+  await site.byHand("rm shared/log");
   await site.accept(14, buildOf(14), "--shared", "uploads", "--writable", "cache");
   expect(readFileSync(site.path("shared/log"), "utf8")).toBe(
     "before-switch publish deploy\nafter-switch publish deploy\n",
   );
   const copy = statSync(site.path("current/docs/0/0.html"));
-  expect(copy).toMatchObject({ nlink: 1, mtimeMs: before.mtimeMs, mode: before.mode });
+  expect(copy).toMatchObject({ nlink: 1, mtimeMs: before.mtimeMs, mode: 0o100644 });
   await site.byHand(
     "printf photo >current/uploads/photo && printf hot >current/cache/page && printf order >current/odd/stray",
   );
@@ -119,11 +126,11 @@ async function runAnApp(site) {
 
 async function rollBackAndRetire(site) {
   const app = site.live();
-  const { stderr } = await site.accept(15, buildOf(15));
+  const { stderr } = await site.accept(15, buildOf(15), "--allow", "/uploads");
   expect(stderr).toContain("odd/stray");
   await site.expect("rolled-back", "rollback", "--expect", 15, "--reason", "test");
   expect(await site.nginx.get("/uploads/photo")).toBe("photo");
-  await site.accept(16, buildOf(16));
+  await site.accept(16, buildOf(16), "--allow", "/uploads");
   expect((await site.accept(17, buildOf(17), "--keep-releases", 2)).stderr).toContain(`rescued/${app}`);
   await expect.poll(site.numbers, { timeout: 20_000 }).toEqual(["16", "17", "adopted"]);
   expect(readTree(site.path("rescued", app))).toEqual({ "odd/stray": "order" });
