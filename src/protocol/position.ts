@@ -2,8 +2,10 @@
 import { outcomes } from "../base/outcome.ts";
 import type { Facts } from "./reply.ts";
 
+export type Position = Partial<Pick<Facts, "generation" | "position_step">>;
+
 /** Above 0 if the first server is further on. A server that gave no position is behind all. */
-export function comparePositions(first: Facts, second: Facts): number {
+export function comparePositions(first: Position, second: Position): number {
   return (
     (first.generation ?? -1) - (second.generation ?? -1) || (first.position_step ?? 0) - (second.position_step ?? 0)
   );

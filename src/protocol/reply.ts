@@ -137,7 +137,8 @@ const replies = {
   look: {},
   holds: { held: flag, held_earlier: flag },
   times: { time: count, times: output, unusable: output },
-  propose: {},
+  /** The journal's last records of that kind. */
+  propose: { intents: output },
   checked: {},
   status: {
     ...leftovers,

@@ -15,7 +15,8 @@ const decisionsShown: number = 10;
 /** How many of the journal's lines hold the decisions that are shown, with room for some that are torn. */
 export const statusJournalLines: number = 2 * decisionsShown * recordsPerOperation;
 
-export function describeStatus(reply: Reply<"status">, job: Job): Result {
+/** `isOneTarget` is false if other servers would each roll back to something else. */
+export function describeStatus(reply: Reply<"status">, job: Job, isOneTarget: boolean): Result {
   const switches = linesOf(reply.switches).flatMap((line: string): Entry | [] => parseEntry(line) ?? []);
   const releases = listReleases(reply, switches);
   const tail = linesOf(reply.journal);
@@ -23,7 +24,7 @@ export function describeStatus(reply: Reply<"status">, job: Job): Result {
   const [before] = reply.past;
   const compareUrl = compareUrlOf(reply, findOrigin(before, releases, switches));
   const message = lines(
-    reply.state === "settled" ? describeSettled(reply) : describeUnsettled(reply, job),
+    reply.state === "settled" ? describeSettled(reply, isOneTarget) : describeUnsettled(reply, job),
     describeExpired(reply),
     reply.unrecorded.length > 0 &&
       `The records of ${listSome(reply.unrecorded)} are lost, so a rollback there needs --allow-damaged, and retention leaves that to you.`,
@@ -36,6 +37,17 @@ export function describeStatus(reply: Reply<"status">, job: Job): Result {
     ...resultOf(reply, message),
     extra: { ...root, releases, decisions: operations.map(summarise), compare_url: compareUrl },
     listing: lines(releaseTable(releases), operations.length > 0 && historyTable(operations)),
+  };
+}
+
+/** For several servers whose own rollback targets differ. */
+export function withoutTarget(result: Result, { live, request }: Facts): Result {
+  const preview = request.preview ? ` --preview ${request.preview}` : "";
+  const advice = `The servers have different pasts. To see where a rollback would take them, run pawl rollback${preview} --expect ${live} --reason "…" --dry-run.`;
+  return {
+    ...result,
+    message: lines(result.message, live && advice),
+    extra: { ...result.extra, rollback_target: undefined },
   };
 }
 
@@ -84,7 +96,7 @@ function compareUrlOf({ passport: live }: Facts, before: Origin | undefined): st
   return `${projectUrl}/-/compare/${commits.join("...")}`;
 }
 
-function describeSettled(reply: Facts): string {
+function describeSettled(reply: Facts, isOneTarget: boolean): string {
   const { generation = 0, live, freeze, approved, rollback_target: target } = reply;
   return lines(
     `The root is settled at generation ${generation}, and ${live ?? "no release"} is live.`,
@@ -92,6 +104,6 @@ function describeSettled(reply: Facts): string {
     freeze !== undefined &&
       `It is frozen: ${quote(freeze)}. ${approved ? `Pipeline ${approved}` : "No pipeline"} is approved.`,
     freeze === undefined && approved !== undefined && approved > generation && `Pipeline ${approved} is approved.`,
-    target && `A rollback would return to ${target}.`,
+    isOneTarget && target && `A rollback would return to ${target}.`,
   );
 }

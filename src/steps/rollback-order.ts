@@ -3,6 +3,7 @@ import { type Answer, type AnyAnswer, Fleet, followUpAsAnswered, promptAnswers }
 import { comparePositions, hasPosition, hasSucceeded, isSameRelease, leaderOf } from "../protocol/position.ts";
 import type { Reply } from "../protocol/reply.ts";
 import type { CheckFields, RollbackFields, RollbackOrder } from "../protocol/request.ts";
+import { chooseTarget, hasChoice, turnedDown } from "./rollback-target.ts";
 
 type Proposal = Answer<"propose">;
 
@@ -14,12 +15,18 @@ export async function orderRollback(
   if (!fleet.isMany) return fleet.decide("rollback", fields);
   const question = { ...fields, dry_run: undefined };
   const pending = fleet.poll("propose", question);
-  const order =
-    (await findOrder(await promptAnswers(pending, hasSucceeded), question)) ??
-    (await findOrder(await Promise.all(pending), question));
-  if (!order) return { refused: await refuse(await Promise.all(pending), fields) };
+  let proposals = await promptAnswers(pending, hasSucceeded);
+  let order = await findOrder(proposals, question);
+  if (!order) {
+    proposals = await Promise.all(pending);
+    order = await findOrder(proposals, question);
+  }
+  if (!order) return { refused: await refuse(proposals, fields) };
+  const undone = turnedDown(rank(proposals), (proposal: Proposal): string[] => proposal.undone);
   return followUpAsAnswered(pending, "rollback", async (proposal: Proposal): Promise<Reply<"rollback">> => {
-    const reply = await proposal.server.decide("rollback", { ...fields, ...order });
+    // A server that missed the rollback of its live release makes up for that now.
+    const expect = undone.find((release: string): boolean => release === proposal.live) ?? order.expect;
+    const reply = await proposal.server.decide("rollback", { ...fields, ...order, expect });
     // It answered too late to lead, and no job is under way that would bring the others to its release.
     const wasAhead = reply.cause === "superseded" && comparePositions(reply, proposal) === 0;
     return wasAhead ? { ...reply, outcome: "refused" } : reply;
@@ -37,9 +44,8 @@ async function findOrder(proposals: readonly Proposal[], fields: RollbackFields)
     const expect = fields.expect === "current" ? (leader.past[0] ?? live) : fields.expect;
     return { target: live, generation, step: hasRival ? step + 1 : step, expect };
   }
-  // A leader that joined lately has nowhere to go, so the next with its release chooses.
-  const chooser = ranked.find((each: Proposal): boolean => hasChoice(each) && isSameRelease(each.live, live));
-  const target = chooser && (await targetOf(chooser, ranked, fields));
+  const peers = ranked.filter((each: Proposal): boolean => isSameRelease(each.live, live));
+  const target = await chooseTarget(peers, ranked, fields);
   return target ? { target, generation, step: step + 1, expect: live } : undefined;
 }
 
@@ -51,10 +57,6 @@ function rank(proposals: readonly Proposal[]): Proposal[] {
   return placed.length > 0 ? [...new Set([leaderOf(placed), ...placed])] : [];
 }
 
-function hasChoice({ outcome }: Reply<"propose">): boolean {
-  return outcome === "rolled-back";
-}
-
 /** Whether the leader stands where this proposal would put it. It followed a first try, and never had the expected release. */
 function leadsTo(behind: Proposal, leader: Proposal): boolean {
   const next = { ...behind, position_step: (behind.position_step ?? 0) + 1 };
@@ -62,22 +64,13 @@ function leadsTo(behind: Proposal, leader: Proposal): boolean {
   return hasChoice(behind) && isThere;
 }
 
-/** A default target that another server has rolled back is chosen again. */
-async function targetOf(
-  { server, release = "" }: Proposal,
-  all: readonly Proposal[],
-  fields: RollbackFields,
-): Promise<string | undefined> {
-  const undone = new Set(all.flatMap((proposal: Proposal): string[] => proposal.undone));
-  if (fields.to !== undefined || !undone.has(release)) return release;
-  const second = await server.ask("propose", { ...fields, skip: [...undone].join(" ") });
-  return hasChoice(second) ? second.release : undefined;
-}
-
 /** The leader is asked in earnest, so that its journal has the refusal. The request is held, and so switches nothing. */
 async function refuse(proposals: Proposal[], fields: RollbackFields): Promise<AnyAnswer[]> {
-  const [leader] = rank(proposals);
-  if (!leader) return proposals;
+  const ranked = rank(proposals);
+  const [first] = ranked;
+  if (!first) return proposals;
+  // The first may have a target that lies beyond another's gap.
+  const leader = (hasSucceeded(first) && ranked.find(({ cause }: Proposal): boolean => cause === "gone")) || first;
   const isRefusal = !hasSucceeded(leader);
   if (isRefusal) await Fleet.of([leader]).decide("rollback", { ...fields, hold: true });
   const noTarget = { outcome: "refused", cause: "no-target", causeWord: "no-target" } as const;

@@ -13,8 +13,12 @@ serve_propose() {
   # A switch in progress looks unsettled. Only that is worth waiting for the lock.
   if ! state_is settled; then observe_at_rest; fi
   resolve_expectation
+  if state_is settled && [[ -f journal.jsonl ]]; then send_output intents list_intents; fi
   admit_rollback
 }
+
+# They tell the client at which position each release was last live.
+list_intents() { filter_lines -F '"event":"intent"' journal.jsonl | tail -n 1000; }
 
 resolve_expectation() {
   if [[ ${request[expect]} == current ]]; then

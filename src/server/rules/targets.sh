@@ -11,7 +11,8 @@ find_release_before() {
 
 # For a person: back, and to something else.
 find_undo_target() {
-  local variable=$1 live=${state[live]} release gap='' rejected=("${state[live]}")
+  local variable=$1 live=${state[live]} release gap=''
+  local rejected=("$live")
   for release in "${journal_past[@]}" ''; do
     if ! may_go_back_to "$release"; then
       rejected+=("$release")
