@@ -18,6 +18,7 @@ import { type Delivery, deliver, type Undelivered } from "../steps/deliver.ts";
 import type { RootOptions } from "../steps/root.ts";
 import { handleUnverified } from "../steps/unverified.ts";
 import { reportUpkeep } from "../steps/upkeep.ts";
+import { missedWithdrawals } from "../steps/withdrawals.ts";
 
 export interface PublishOptions extends Omit<RootOptions, "binding"> {
   candidate: Candidate;
@@ -55,7 +56,24 @@ async function switchAll(fleet: Fleet, fields: Fields, options: PublishOptions):
   const held = await followUp(sent.answers, "publish", unlessCutOff);
   if (!held.every(hasSucceeded)) return { refused: held, transfer: sent.transfer };
   const order = { ...fields, digest: sent.digest, release: commonRelease(held) };
-  return { ...sent, answers: await followUp(held, "publish", ({ server }) => server.decide("publish", order)) };
+  return { ...sent, answers: await followUp(held, "publish", (own) => switchOne(own, held, order)) };
+}
+
+async function switchOne(
+  own: Answer<"publish">,
+  all: readonly Answer<"publish">[],
+  order: Fields,
+): Promise<Answer<"publish">> {
+  const { server } = own;
+  const missed = missedWithdrawals(own, all);
+  const reply = await server.decide("publish", { ...order, withdraw: missed.join(" ") || undefined });
+  for (const release of reply.outcome === "accepted" ? missed : []) {
+    server.log.info(`${release} is withdrawn from open tabs, since other servers no longer offer it to them.`, {
+      event: "withdrawn",
+      release,
+    });
+  }
+  return { ...reply, server, formerly: own };
 }
 
 /** A quick server may have waited minutes for a slow one. */

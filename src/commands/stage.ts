@@ -21,10 +21,11 @@ export async function stage({ connect, job, candidate, directory }: StageOptions
   await reportUpkeep(answers);
   if (!answers.every(hasSucceeded)) return refusalOfAll(answers, job);
   const staged = answers.find(({ outcome }): boolean => outcome === "done");
-  const reply = staged ?? leaderOf(answers);
+  const leader = leaderOf(answers);
+  const reply = staged && leader.outcome !== "done" ? staged : leader;
   const next = howTo(`publish --pipeline-id ${fields.pipeline}`, "publish", job);
   const message = staged
-    ? `${reply.release} is staged. ${unchanged(reply, "The site")}\nTo make it live, run ${next}.`
+    ? `${reply.release} is staged. ${unchanged(leader, "The site")}\nTo make it live, run ${next}.`
     : `${reply.release} is live already.`;
   return withServers(withTransfer(resultOf(reply, message), staged && transfer), answers, job);
 }

@@ -9,6 +9,8 @@ interface Source {
   server: Server;
   /** Why there is no real reply. The outcome is then this error's. */
   failure?: OutcomeError;
+  /** Where the server stood before a switch of several. */
+  formerly?: Facts;
 }
 
 /** A reply, and whose it is. */

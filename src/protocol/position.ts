@@ -13,12 +13,14 @@ export function comparePositions(first: Position, second: Position): number {
 
 /** The server with the highest position, among those with a release of pawl's if there are any. The first wins a tie. */
 export function leaderOf<Each extends Facts>(answers: readonly Each[]): Each {
-  const published = answers.filter(
-    ({ passport, undone }: Each): boolean => passport !== undefined || undone.length > 0,
-  );
+  const published = answers.filter(hasPublished);
   return (published.length > 0 ? published : answers).reduce(
     (leader: Each, next: Each): Each => (comparePositions(next, leader) > 0 ? next : leader),
   );
+}
+
+export function hasPublished({ passport, undone }: Facts): boolean {
+  return passport !== undefined || undone.length > 0;
 }
 
 /** Whether its position means anything: an unsettled root's is in doubt, and another project's counts other pipelines. */

@@ -125,6 +125,8 @@ const replies = {
     unusable: output,
     front_page: text,
     barred: flag,
+    /** If the request is held: the releases that are withdrawn from ROOT/earlier. */
+    withdrawn: texts,
   },
   rollback: switched,
   recover: switched,

@@ -66,6 +66,8 @@ interface UploadFields {
 interface PublishFields extends ReleaseFields, UploadFields, CheckFields, Held {
   /** The staged release that is meant, if there is no digest. */
   release?: string;
+  /** Releases to withdraw from ROOT/earlier on account of other servers, between spaces. */
+  withdraw?: string;
   not_head?: boolean;
   dry_run?: boolean;
   /** A dry run's build is not on the server. */

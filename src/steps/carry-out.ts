@@ -1,6 +1,6 @@
 import type { Subject } from "../base/outcome.ts";
 import type { AnyAnswer } from "../protocol/fleet.ts";
-import { hasSucceeded } from "../protocol/position.ts";
+import { hasSucceeded, leaderOf } from "../protocol/position.ts";
 import type { Facts } from "../protocol/reply.ts";
 import type { Decisions } from "../protocol/request.ts";
 import { type Result, resultOf } from "../report/result.ts";
@@ -25,8 +25,8 @@ export async function carryOut<Of extends keyof Decisions>(
   const answers = replies.every(isThere)
     ? replies
     : replies.map((reply: AnyAnswer): AnyAnswer => (isThere(reply) ? { ...reply, ...leftAsItIs } : reply));
-  const done =
-    answers.find((answer: Facts): boolean => hasSucceeded(answer) && !answer.cause) ?? answers.find(hasSucceeded);
+  const changed = answers.filter((answer: Facts): boolean => hasSucceeded(answer) && !answer.cause);
+  const done = changed.length > 0 ? leaderOf(changed) : answers.find(hasSucceeded);
   return done
     ? withServers(resultOf(done, describe(done, subjectOf(answers))), answers, job)
     : refusalOfAll(answers, job);

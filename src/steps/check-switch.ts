@@ -28,11 +28,12 @@ export function checkFields(site: Site | undefined): CheckFields {
   return site ? { page: site.pageFile } : { check: "skipped" };
 }
 
-/** The answer that a switch is reported and checked by: that of a server which really switched, if any did. */
+/** The answer that a switch is reported and checked by: of the servers that really switched, the one that was furthest on. */
 export function mainAnswerOf<Each extends SwitchAnswer>(answers: readonly Each[]): Each | undefined {
   const followers = answers.filter(hasSucceeded);
   const switched = followers.filter(({ outcome, cause }: Each): boolean => outcome !== "already-live" && !cause);
-  return switched.length > 0 ? leaderOf(switched) : followers[0];
+  if (switched.length === 0) return followers[0];
+  return leaderOf(switched.map((answer: Each) => ({ ...(answer.formerly ?? answer), answer }))).answer;
 }
 
 /** What follows every switch: one HTTP check, and its record in the journal of each server that followed. */

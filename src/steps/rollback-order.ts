@@ -1,7 +1,6 @@
 // Each of several servers says what it alone would make of a rollback. One's choice then becomes the order for all.
 import { type Answer, type AnyAnswer, Fleet, followUpAsAnswered, promptAnswers } from "../protocol/fleet.ts";
 import { comparePositions, hasPosition, hasSucceeded, isSameRelease, leaderOf } from "../protocol/position.ts";
-import type { Reply } from "../protocol/reply.ts";
 import type { CheckFields, RollbackFields, RollbackOrder } from "../protocol/request.ts";
 import { chooseTarget, hasChoice, turnedDown } from "./rollback-target.ts";
 
@@ -23,13 +22,13 @@ export async function orderRollback(
   }
   if (!order) return { refused: await refuse(proposals, fields) };
   const undone = turnedDown(rank(proposals), (proposal: Proposal): string[] => proposal.undone);
-  return followUpAsAnswered(pending, "rollback", async (proposal: Proposal): Promise<Reply<"rollback">> => {
+  return followUpAsAnswered(pending, "rollback", async (proposal: Proposal): Promise<Answer<"rollback">> => {
     // A server that missed the rollback of its live release makes up for that now.
     const expect = undone.find((release: string): boolean => release === proposal.live) ?? order.expect;
     const reply = await proposal.server.decide("rollback", { ...fields, ...order, expect });
     // It answered too late to lead, and no job is under way that would bring the others to its release.
     const wasAhead = reply.cause === "superseded" && comparePositions(reply, proposal) === 0;
-    return wasAhead ? { ...reply, outcome: "refused" } : reply;
+    return { ...reply, outcome: wasAhead ? "refused" : reply.outcome, server: proposal.server, formerly: proposal };
   });
 }
 

@@ -38,6 +38,16 @@ export async function makeLocalCluster({ init = true } = {}) {
   return finishCluster(cluster, servers, init);
 }
 
+/** Two servers. The first in the list is the one that misses things, unless the list is `reversed`. */
+export async function makePair({ reversed = false, init = true, env = {} } = {}) {
+  const all = await makeCluster({ each: [{}, {}], init });
+  const [behind, ahead] = reversed ? all.servers.toReversed() : all.servers;
+  Object.assign(all.env, { PAWL_URL: "", PAWL_NO_CHECK: "true" }, env);
+  for (const server of all.servers) Object.assign(server.env, env);
+  const lives = () => (reversed ? all.lives().toReversed() : all.lives());
+  return { all, behind, ahead, lives };
+}
+
 async function finishCluster(cluster, servers, init) {
   if (init) expect((await cluster.run("init", "--project", "test", "--generation", 0)).outcome).toBe("done");
   return Object.assign(cluster, {

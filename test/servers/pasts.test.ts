@@ -3,19 +3,9 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { beforeEach, expect, test } from "vitest";
 import { needRoot } from "../rig/namespace.ts";
 import { holdLock } from "../rig/trap.ts";
-import { makeCluster, rowsOf } from "./cluster.ts";
+import { makePair, rowsOf } from "./cluster.ts";
 
 beforeEach(({ skip }) => needRoot({ skip }));
-
-/** Two servers. The first in the list is the one that misses things, unless the list is `reversed`. */
-async function makePair({ reversed = false, init = true, env = {} } = {}) {
-  const all = await makeCluster({ each: [{}, {}], init });
-  const [behind, ahead] = reversed ? all.servers.toReversed() : all.servers;
-  Object.assign(all.env, { PAWL_URL: "", PAWL_NO_CHECK: "true" }, env);
-  for (const server of all.servers) Object.assign(server.env, env);
-  const lives = () => (reversed ? all.lives().toReversed() : all.lives());
-  return { all, behind, ahead, lives };
-}
 
 test.for([false, true])("two undos go to what was live last on any server (reversed: %s)", async (reversed) => {
   const { all, ahead, lives } = await makePair({ reversed });

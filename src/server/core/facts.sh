@@ -30,6 +30,7 @@ send_past() {
     send past "$release"
     if [[ ! -d releases/$release ]]; then send gone "$release"; fi
   done
+  if has hold; then send_withdrawn; fi
   find_undo_target target
   if [[ -d releases/$target ]]; then send rollback_target "$target"; fi
   read_commit release_commit "${decision[release]}"

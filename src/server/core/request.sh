@@ -47,7 +47,7 @@ is_valid_field() {
     upload | staging | unsent | dry_run | not_head | allow_damaged | tag | unattended | automatic | \
       hold | identify | previews) [[ $value == true ]] ;;
     preview) is_preview_name "$value" ;;
-    skip) [[ $value != *[^A-Za-z0-9._\ -]* ]] ;;
+    skip | withdraw) [[ $value != *[^A-Za-z0-9._\ -]* ]] ;;
     may_lose) [[ $value =~ ^[a-z.\ ]+$ ]] ;;
     web_root | page) stays_inside "$value" ;;
     writable) is_for_the_site "$value" ;;

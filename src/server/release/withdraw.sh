@@ -4,7 +4,8 @@
 # Matches valid UTF-8, byte by byte.
 readonly utf8_pattern='^(?:[\x01-\x7f]|(?:[\xc2-\xdf]|\xe0[\xa0-\xbf]|\xed[\x80-\x9f]|[\xe1-\xec\xee\xef][\x80-\xbf]|(?:\xf0[\x90-\xbf]|[\xf1-\xf3][\x80-\xbf]|\xf4[\x80-\x8f])[\x80-\xbf])[\x80-\xbf])*+\z'
 
-# What this session has found, by release: clean, holds or unknown. And the patterns that it searched for.
+# What this session has found, by release: clean, holds, unknown, or ordered by the client on account of other servers.
+# And the patterns that it searched for.
 declare -A withdraw_findings=()
 withdraw_patterns=''
 # The releases that it has withdrawn and could not mark, each after a slash.
@@ -12,6 +13,13 @@ declare -A withdraw_unmarked=()
 
 # The mark lies beside the release's records, which an adopted release lacks, and which may be another user's.
 is_withdrawn() { [[ -e .pawl/meta/$1.withdrawn || ${withdraw_unmarked[/$1]-} ]]; }
+
+send_withdrawn() {
+  local release
+  for release in "${journal[live]}" "${journal_past[@]}"; do
+    if is_withdrawn "$release"; then send withdrawn "$release"; fi
+  done
+}
 
 # The patterns stay with the upload, for a click without flags and for a recovery. A click may exclude more.
 store_excludes() {
@@ -76,9 +84,11 @@ list_served_paths() { walk "releases/$1/" -name .pawl-web -prune -o ! -type d ! 
 withdraw_releases() {
   local incoming=$1 release
   search_earlier ".pawl/meta/$incoming.meta"
+  for release in ${request[withdraw]-}; do withdraw_findings[$release]=ordered; done
   for release in "${!withdraw_findings[@]}"; do
     if [[ ${withdraw_findings[$release]} == clean || ! -d releases/$release ]] || is_withdrawn "$release"; then continue; fi
-    if [[ ${withdraw_findings[$release]} == holds ]]; then note withdrawn "$release"; else note unsearched "$release"; fi
+    if [[ ${withdraw_findings[$release]} == holds ]]; then note withdrawn "$release"; fi
+    if [[ ${withdraw_findings[$release]} == unknown ]]; then note unsearched "$release"; fi
     if ! with_inode create_file ".pawl/meta/$release.withdrawn" || ! flush_directory .pawl/meta; then
       withdraw_unmarked[/$release]=true
       note unmarked "$release"
