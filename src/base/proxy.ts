@@ -16,10 +16,10 @@ export function proxyFrom(name: (typeof variables)[number]): string | undefined 
   const url = value.includes("://") ? value : `http://${value}`;
   const problem = /^["']/.test(value) ? "is in quotes" : problemOf(URL.parse(url));
   if (!problem) return url;
-  throw invalid(
-    `${source} ${problem}, so pawl cannot use it to reach the site or GitLab. Nothing changed.\n` +
-      "Write it as http://host:port or http://user:password@host:port, with the password percent-encoded, or unset it.",
-  );
+  const cure = /^socks5h:/i.test(url)
+    ? "Write socks5:// for socks5h://, or unset it."
+    : "Write it as http://host:port or http://user:password@host:port, with the password percent-encoded, or unset it.";
+  throw invalid(`${source} ${problem}, so pawl cannot use it to reach the site or GitLab. Nothing changed.\n${cure}`);
 }
 
 function problemOf(url: URL | null): string | undefined {

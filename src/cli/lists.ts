@@ -1,7 +1,8 @@
 import { parseJson } from "../base/json.ts";
 import { invalid, type OutcomeError } from "../base/outcome.ts";
-import { listSome, shellWord } from "../base/text.ts";
+import { listSome, quote } from "../base/text.ts";
 import { itemsMeant } from "../release/misread.ts";
+import { adviseJsonList, requirePlainPath } from "./plain-path.ts";
 
 /** What a repeated flag holds. */
 export type ListKind = "globs" | "paths" | "targets";
@@ -9,9 +10,14 @@ export type ListKind = "globs" | "paths" | "targets";
 /** A glob's braces hold commas, and so may a target's path. */
 const separators: Record<ListKind, RegExp> = {
   globs: /[\r\n]+|(?<!\\),(?![^{]*\})/,
-  paths: /[\r\n]+|,/,
+  paths: /[\r\n]+|,(?![^{\r\n]*\})/,
   targets: /[\r\n]+|,(?=[\s,]|[^,/\s]*:|\.{0,2}\/|$)/,
 };
+
+/** From a `#` that starts a word to the end of its line. `#*` and `#*#` are globs for Emacs's files. */
+const comments: RegExp = /(?<=^|(?<!\\)[\s,])#(?!\*#?[ \t]*(?:,|$)).*/gm;
+
+const oneEach: string = "one value for each flag or line, with no dashes, brackets, quotes or comments";
 
 /** A list in the notation of YAML, Python or a shell. */
 const otherNotation: RegExp = anyOf(
@@ -54,26 +60,36 @@ export function yamlList(text: string): unknown[] | undefined {
 }
 
 function splitPlainList(text: string, source: string, kind: ListKind): string[] {
+  refuseComment(text, source, kind);
   if (otherNotation.test(text)) throw misread(text, source, kind);
   const items = text.split(separators[kind]);
   for (const item of items) requireOneValue(item.trim(), source, kind);
   return items;
 }
 
+/** Split at its commas, a comment would be partly in force. */
+function refuseComment(text: string, source: string, kind: ListKind): void {
+  const comment = text.match(comments)?.[0].trim();
+  if (!comment) return;
+  if (kind === "targets") throw invalid(`${source} has a comment.\nGive ${oneEach}.`);
+  const meant = itemsMeant(text.replace(comments, ""));
+  const cure = meant.length > 0 ? `If you mean ${listSome(meant)}, give ${oneEach}.` : "Take it away.";
+  throw invalid(`${source} has the comment ${quote(comment)}.\n${cure}\nIf the # is part of a name, give a JSON list.`);
+}
+
 /** Taken as it stands, a list would match nothing or name one odd link. Other globs are judged against the build. */
 function requireOneValue(text: string, source: string, kind: ListKind): void {
-  if (otherNotation.test(text) || (kind === "paths" && severalPaths.test(text))) throw misread(text, source, kind);
+  if (otherNotation.test(text)) throw misread(text, source, kind);
+  if (kind !== "paths") return;
+  requirePlainPath(text, source);
+  if (severalPaths.test(text)) throw misread(text, source, kind);
 }
 
 function misread(text: string, source: string, kind: ListKind): OutcomeError {
   const problem = `${source} looks like a list, or is in quotes.`;
-  const cure = "one value for each flag or line, with no dashes, brackets, quotes or comments";
   // A target may hold a password by mistake.
-  if (kind === "targets") return invalid(`${problem}\nGive ${cure}.`);
-  return invalid(
-    `${problem}\nIf you mean ${listSome(itemsMeant(text))}, give ${cure}.\n` +
-      `If it is one name, give it as a JSON list: ${shellWord(JSON.stringify([text]))}`,
-  );
+  if (kind === "targets") return invalid(`${problem}\nGive ${oneEach}.`);
+  return invalid(`${problem}\nIf you mean ${listSome(itemsMeant(text))}, give ${oneEach}.\n${adviseJsonList(text)}`);
 }
 
 function anyOf(...patterns: RegExp[]): RegExp {

@@ -86,8 +86,12 @@ export function parseValue<Value>(parser: z.ZodMiniType<Value>, raw: unknown, so
   const parsed = parser.safeParse(raw);
   if (parsed.success) return parsed.data;
   if (typeof raw === "string" && isQuoted(raw)) throw invalid(`${source} is in quotes.\nTake them away.`);
+  const [issue] = parsed.error.issues;
+  // Of a list, only the value at fault is shown.
+  const value: unknown = Array.isArray(raw) ? raw[Number(issue?.path[0])] : raw;
+  if (secret || value === undefined) throw invalid(`${source} ${issue?.message}.`);
   throw invalid(
-    `${source} ${parsed.error.issues[0]?.message}${secret ? "" : `, but is ${quote(typeof raw === "string" ? raw : JSON.stringify(raw))}`}.`,
+    `${source} ${issue?.message}, but is ${quote(typeof value === "string" ? value : JSON.stringify(value))}.`,
   );
 }
 

@@ -60,7 +60,12 @@ const hasNoTail = z.refine<string>(
   "ends in a comment, a comma or a semicolon. Give the URL alone",
 );
 
-export const webUrl: Parser<string> = word.check(hasNoTail, isWebUrl);
+const isOneUrl = z.refine<string>(
+  (text: string): boolean => !/\s|[,;][a-z]+:\/\//i.test(text),
+  "has a space or a second URL in it. Give one URL, with %20 for a space",
+);
+
+export const webUrl: Parser<string> = word.check(hasNoTail, isOneUrl, isWebUrl);
 
 export const projectUrl: Parser<string> = word.check(
   z.refine(
@@ -68,6 +73,7 @@ export const projectUrl: Parser<string> = word.check(
     "is an address to clone from. Give that of the project's page, such as https://gitlab.example.com/my-group/site",
   ),
   hasNoTail,
+  isOneUrl,
   isWebUrl,
 );
 

@@ -2,13 +2,14 @@ import type Picomatch from "picomatch";
 import { invalid } from "../base/outcome.ts";
 import { loadedLater } from "../base/serving.ts";
 import { quote, shellWord } from "../base/text.ts";
+import { copyEnding } from "./copies.ts";
 
 /** PCRE refuses a pattern that compiles to more than 64 KiB. */
 const maxPatternLength: number = 8000;
 
 /** As in .gitignore, a glob without a slash matches at any depth, and one that matches a directory matches all in it. */
 export function globMatcher(globs: readonly string[]): (path: string) => boolean {
-  const regex = globs.length > 0 ? new RegExp(globs.map(compile).join("|"), "s") : undefined;
+  const regex = globs.length > 0 ? new RegExp(globs.map((glob): string => compile(glob)).join("|"), "s") : undefined;
   return (path: string): boolean => regex?.test(path) ?? false;
 }
 
@@ -21,15 +22,16 @@ export function firstMatch(glob: string, paths: readonly string[]): string | und
   }
 }
 
-/** Patterns for grep -P, which match the scripts, styles, fonts and wasm files that the globs do. */
+/** Patterns for grep -P, which match the scripts, styles, fonts and wasm files that the globs do, and their copies. */
 export function withdrawalPatterns(globs: readonly string[]): string[] {
-  return patternsForGrep(globs, `(?=.*${loadedLater})`);
+  const end = `(?:${copyEnding})?$`;
+  return patternsForGrep(globs, `(?=.*${endingIn(loadedLater, end)})`, end);
 }
 
 /** Patterns for grep -P, which match the paths that the globs do and that meet the condition. */
-export function patternsForGrep(globs: readonly string[], condition: string = ""): string[] {
+export function patternsForGrep(globs: readonly string[], condition: string = "", end: string = "$"): string[] {
   const groups: string[] = [];
-  for (const source of globs.map(compile).map(forPcre)) {
+  for (const source of globs.map((glob): string => forPcre(compile(glob, end)))) {
     const joined = `${groups.at(-1)}|${source}`;
     if (groups.length > 0 && joined.length <= maxPatternLength) groups[groups.length - 1] = joined;
     else groups.push(source);
@@ -57,16 +59,21 @@ export function flagsFor(flag: "--exclude" | "--allow", paths: readonly string[]
   return flagsWith(flag, paths.map(globFor));
 }
 
-/** The flag that shares this path. Only a JSON list can say that a space or a comma is part of a name. */
+/** The flag that shares this path. Only a JSON list can say that a space, a comma or a pattern's sign is part of a name. */
 export function sharedFlag(path: string): string {
-  return `--shared ${shellWord(/[\s,;]/.test(path) ? JSON.stringify([path]) : path)}`;
+  return `--shared ${shellWord(/[\s,;*?{}$%\\]|^[~#[]/.test(path) ? JSON.stringify([path]) : path)}`;
 }
 
 export function flagsWith(flag: "--exclude" | "--allow", globs: readonly string[]): string {
   return globs.map((glob: string): string => `${flag} ${shellWord(glob)}`).join(" ");
 }
 
-function compile(glob: string): string {
+/** A pattern that ends in `$`, with another end. */
+function endingIn(pattern: string, end: string): string {
+  return pattern.slice(0, -1) + end;
+}
+
+function compile(glob: string, end: string = "$"): string {
   // Loaded here, because most runs have no globs and should not wait for it.
   const picomatch: typeof Picomatch = require("picomatch");
   // picomatch would read these as a regular expression, and paths such as app/(admin) are common.
@@ -78,7 +85,8 @@ function compile(glob: string): string {
   const anchored = plain.includes("/") ? plain.replace(/^\.?\/+/, "") : `**/${plain}`;
   const options = { dot: true, nonegate: true, noextglob: true, strictBrackets: true, debug: true };
   try {
-    return [anchored, `${anchored}/**`].map((form: string): string => picomatch.makeRe(form, options).source).join("|");
+    const sourceOf = (form: string): string => picomatch.makeRe(form, options).source;
+    return `${endingIn(sourceOf(anchored), end)}|${sourceOf(`${anchored}/**`)}`;
   } catch {
     throw invalid(
       `The glob ${quote(glob)} is malformed.\nClose its brackets and braces, or put a backslash before them.`,

@@ -4,7 +4,7 @@ import { webDirectory } from "../base/serving.ts";
 import { lines, quote } from "../base/text.ts";
 import { adviseFrontPage, directoriesWithPage, findFrontPage, pageNames } from "./front-page.ts";
 import { flagsFor, globMatcher } from "./globs.ts";
-import { hasPrivateName } from "./private.ts";
+import { hasPrivateName, isPrivateDirectory } from "./private.ts";
 import type { Link, Tree } from "./walk.ts";
 
 /** Its paths are normalised, and stay inside the release. They may end with a slash. */
@@ -46,7 +46,7 @@ export function checkLayout(tree: Tree, options: LayoutOptions): void {
     );
   }
   for (const path of layout.shared) {
-    const problem = reservedName(path) ?? sharedProblem(path, tree, layout) ?? exposure(path, layout, options.allow);
+    const problem = reservedName(path) ?? sharedProblem(path, tree, layout) ?? exposure(path, tree, layout, options);
     if (problem) throw invalid(`The shared path ${quote(path)} ${problem}`);
   }
   for (const path of writableOf(options)) {
@@ -95,9 +95,11 @@ function sharedProblem(path: string, tree: Tree, { webRoot, shared }: Layout): s
   return `collides with ${quote(built)} in the build, which is not a directory.\nRemove that, or leave it out with ${flagsFor("--exclude", [built])}`;
 }
 
-function exposure(path: string, { webRoot }: Layout, allow: readonly string[]): string | undefined {
+function exposure(path: string, tree: Tree, { webRoot }: Layout, { shared, allow }: LayoutOptions): string | undefined {
   const names = path.split("/");
-  const isPrivate = names.some((_, index): boolean => hasPrivateName(names.slice(0, index + 1).join("/")));
+  const isPrivate =
+    names.some((_, index): boolean => isPrivateDirectory(names.slice(0, index + 1).join("/"))) ||
+    (hasPrivateName(path) && !shared.includes(`${path}/`) && !tree.directories.includes(path));
   if (!isPrivate || !isWithin(path, webRoot) || globMatcher(allow)(path)) return undefined;
   return `looks private, and would be served.\nServe a subdirectory with --web-root, or say that you mean it with ${flagsFor("--allow", [path])}`;
 }

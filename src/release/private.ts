@@ -7,16 +7,24 @@ const privateNames: readonly string[] = [
   String.raw`\.(git|svn|hg|bzr)`,
   // An app's secrets
   String.raw`\.env[^/]*|\.dev\.vars[^/]*|config/master\.key|config/credentials/[^/]+\.key`,
-  String.raw`[^/]+\.env(\.(local|bak|backup|old|orig))?`,
-  // Terraform's
-  String.raw`[^/]+\.(tfstate(\.\d+)?(\.backup)?|tfvars(\.json)?)|\.terraformrc|credentials\.tfrc\.json`,
   // Logins
   String.raw`\.(git-credentials|htpasswd|htdigest|pgpass|my\.cnf|s3cfg|dockercfg|vault-token)|[._]netrc`,
   String.raw`\.(ssh|gnupg|aws/credentials|kube/config|docker/config\.json|bash_history|zsh_history)`,
   // Editors' settings for uploading by FTP
   String.raw`\.vscode/(sftp|ftp-sync)\.json|sftp-config\.json|\.ftpconfig|\.remote-sync\.json`,
 ];
-const privateName: RegExp = new RegExp(`(?:^|/)(?:${privateNames.join("|")})$`, "i");
+/** The same, for what is not a directory. A site's generator makes a directory of a page such as `process.env`. */
+const privateFileNames: readonly string[] = [
+  String.raw`[^/]+\.env(\.local)?|env\.(prod(uction)?|stag(e|ing)|dev(elopment)?|test|local)(\.local)?`,
+  // Terraform's
+  String.raw`[^/]+\.(tfstate(\.\d+)?|tfvars(\.json)?)|\.terraformrc|credentials\.tfrc\.json`,
+];
+const privateDirectory: RegExp = pathEnding(privateNames);
+const privateFile: RegExp = pathEnding([...privateNames, ...privateFileNames]);
+
+/** What editors and people put after the name of a backup, and what Vim and Emacs put before it. */
+const backupEnd: RegExp = /(?:[~#]|\.(?:bak|backup|old|orig|save(?:\.\d+)?|sw[m-p]|~\d+~))+$/i;
+const backupStart: RegExp = /(?<=^|\/)[.#](?=[^/]+$)/;
 
 /** Tools' settings, by file name, and what a token looks like in them. `${VARIABLE}` and `$VARIABLE` are none. */
 const tokenSettings: ReadonlyMap<string, RegExp> = new Map([
@@ -42,8 +50,23 @@ const keyBody: RegExp = /^[A-Za-z\d+/]{40}[A-Za-z\d+/=\s"',]*/;
 // Past this size, a file with a NUL near its start is a program or media. Crypto libraries hold keys for self-tests.
 const maxBinaryBytes: number = 64 * 1024;
 
+/** Whether a file of this name looks private. */
 export function hasPrivateName(path: string): boolean {
-  return privateName.test(path);
+  return matchesOrBacksUp(privateFile, path);
+}
+
+export function isPrivateDirectory(path: string): boolean {
+  return matchesOrBacksUp(privateDirectory, path);
+}
+
+function matchesOrBacksUp(pattern: RegExp, path: string): boolean {
+  if (pattern.test(path)) return true;
+  const original = path.replace(backupEnd, "");
+  return original !== path && (pattern.test(original) || pattern.test(original.replace(backupStart, "")));
+}
+
+function pathEnding(names: readonly string[]): RegExp {
+  return new RegExp(`(?:^|/)(?:${names.join("|")})$`, "i");
 }
 
 /** Looks for a private key or a token in one file, which is given piece by piece. */
@@ -66,7 +89,12 @@ export class SecretSearch {
   private begin(piece: Buffer): void {
     const { path, size } = this.file;
     this.isBinary = size > maxBinaryBytes && piece.subarray(0, 8000).includes(0);
-    const token = tokenSettings.get(path.slice(path.lastIndexOf("/") + 1).toLowerCase());
+    const token = tokenSettings.get(
+      path
+        .slice(path.lastIndexOf("/") + 1)
+        .replace(backupEnd, "")
+        .toLowerCase(),
+    );
     this.found = token?.test(legacyHookDecode(piece, "utf-8")) || (size <= maxBinaryBytes && isKeyFile(piece));
   }
 }

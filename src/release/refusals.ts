@@ -62,6 +62,11 @@ export class Refusals {
     this.found.set(problem, refusals);
   }
 
+  privatePaths(): Set<string> {
+    const refusals = [...(this.found.get("private") ?? []), ...(this.found.get("private-and-shared") ?? [])];
+    return new Set(refusals.map(({ path }: Refusal): string => path));
+  }
+
   throwIfAny(): void {
     if (this.found.size === 0) return;
     throw invalid(Array.from(this.found, ([problem, refusals]): string => describe(problem, refusals)).join("\n"));

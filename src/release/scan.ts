@@ -5,6 +5,7 @@ import { invalid, OutcomeError } from "../base/outcome.ts";
 import { Pace } from "../base/pace.ts";
 import { Progress } from "../base/progress.ts";
 import { errorText, quote } from "../base/text.ts";
+import { copiesOf, withCopies } from "./copies.ts";
 import { globMatcher } from "./globs.ts";
 import { digestOf } from "./manifest.ts";
 import { checkGlobs, checkPaths, type Seen } from "./misread.ts";
@@ -37,6 +38,7 @@ export async function scanBuild(directory: string, options: ScanOptions): Promis
     checkGlobs(seen, options);
     checkPaths(seen, options);
     await hashFiles(tree, filter, refusals);
+    refuseCopies(tree, filter, refusals);
     refusals.throwIfAny();
     if (tree.files.length === 0) {
       throw invalid(
@@ -52,10 +54,12 @@ export async function scanBuild(directory: string, options: ScanOptions): Promis
 
 /** It notes in `seen` each path that it is asked about. */
 function filterOf(seen: Seen, { exclude, allow, shared = [], passport, dotenv }: ScanOptions): Filter {
-  const matchesExclude = globMatcher(exclude);
+  const matcherOf = (globs: readonly string[]): ((path: string) => boolean) =>
+    globs.length > 0 ? withCopies(seen.directory, globMatcher(globs)) : (): boolean => false;
+  const matchesExclude = matcherOf(exclude);
   // pawl's own files may be written into the build directory, and are never part of the site.
   const own = [passport, dotenv].flatMap((path: string | undefined): string[] =>
-    path ? pathInside(seen.directory, path) : [],
+    path ? pathsInside(seen.directory, path) : [],
   );
   return {
     isExcluded: (path: string): boolean => {
@@ -63,17 +67,28 @@ function filterOf(seen: Seen, { exclude, allow, shared = [], passport, dotenv }:
       seen[isExcluded ? "excluded" : "kept"].push(path);
       return isExcluded;
     },
-    isAllowed: globMatcher(allow),
+    isAllowed: matcherOf(allow),
     isShared: (path: string): boolean => shared.includes(path) || shared.includes(`${path}/`),
   };
 }
 
-function pathInside(directory: string, file: string): string[] {
+/** With its copies, whether or not it is there: a passport is missing for pack, and there for publish. */
+function pathsInside(directory: string, file: string): string[] {
   try {
-    return [relative(realpathSync(directory), `${realpathSync(dirname(file))}/${basename(file)}`)];
+    const path = relative(realpathSync(directory), `${realpathSync(dirname(file))}/${basename(file)}`);
+    return [path, ...copiesOf(path)];
   } catch {
     // Whoever opens the missing path says so.
     return [];
+  }
+}
+
+function refuseCopies(tree: Tree, filter: Filter, refusals: Refusals): void {
+  const refused = refusals.privatePaths();
+  if (refused.size === 0) return;
+  const isPrivate = withCopies(tree.directory, (path: string): boolean => refused.has(path));
+  for (const { path } of [...tree.files, ...tree.links]) {
+    if (!refused.has(path) && isPrivate(path) && !filter.isAllowed(path)) refusePrivate(path, filter, refusals);
   }
 }
 

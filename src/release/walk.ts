@@ -5,7 +5,7 @@ import { Pace } from "../base/pace.ts";
 import { webDirectory } from "../base/serving.ts";
 import { quote } from "../base/text.ts";
 import { readLink } from "./links.ts";
-import { hasPrivateName } from "./private.ts";
+import { hasPrivateName, isPrivateDirectory } from "./private.ts";
 import { type Refusals, reasonOf, unreadable } from "./refusals.ts";
 
 export const limits = { entries: 1_000_000, bytes: 100e9, pathBytes: 3000 } as const;
@@ -53,7 +53,7 @@ export async function walk(given: string, filter: Filter, refusals: Refusals): P
       const path = parent === undefined ? name : `${parent}/${name}`;
       if (filter.isExcluded(path)) continue;
       if (name === webDirectory) refusals.add("reserved", path);
-      else if (hasPrivateName(path) && !filter.isAllowed(path)) refusePrivate(path, filter, refusals);
+      else if (looksPrivate(tree, path) && !filter.isAllowed(path)) refusePrivate(path, filter, refusals);
       else bytes += addEntry(tree, path, refusals);
       entries++;
       if (bytes > limits.bytes) throw tooLarge(`${limits.bytes / 1e9} GB`);
@@ -65,6 +65,10 @@ export async function walk(given: string, filter: Filter, refusals: Refusals): P
 
 export function refusePrivate(path: string, filter: Filter, refusals: Refusals): void {
   refusals.add(filter.isShared(path) ? "private-and-shared" : "private", path);
+}
+
+function looksPrivate(tree: Tree, path: string): boolean {
+  return hasPrivateName(path) && (isPrivateDirectory(path) || !statOf(tree, path)?.isDirectory());
 }
 
 function realDirectory(given: string): string {

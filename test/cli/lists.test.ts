@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { readFlag } from "../../src/cli/settings.ts";
+import { sharedFlag } from "../../src/release/globs.ts";
 import { expectOutcome, makeLiveSite, warningsOf } from "../rig/live.ts";
 import { pawl, scratch } from "../rig/pawl.ts";
 import { readTree, writeTree } from "../rig/tree.ts";
@@ -70,6 +71,63 @@ describe.each(Object.entries(routes))("by %s", (route, give) => {
     for (const text of [".env storage/", "a/b c/d", "a/b .env"]) expect(() => read(name, text)).toThrow("If you mean");
     expect(read(name, '["uploads", "my files, old"]')).toEqual(["uploads", "my files, old"]);
     for (const path of ["public/my files", "app/[id]"]) expect(read(name, path)).toEqual([path]);
+  });
+
+  test.each(["shared", "writable"])("--%s takes no pattern or variable for a name, but in a JSON list", (name) => {
+    for (const [text, said] of [
+      ["public/uploads/*", 'If you mean "public/uploads",'],
+      ["cache/**", 'If you mean "cache",'],
+      ["data/?/*.db", 'If you mean "data",'],
+      ["*.db", "Name each path"],
+      ["var/{cache,log}", "Name each path"],
+      ["~/up", 'If you mean "up",'],
+      ["~deploy/up", 'If you mean "up",'],
+      ["$UP", 'the variable "$UP"'],
+      [`public/$\{UP}/a`, `the variable "$\{UP}"`],
+      ["%UP%", 'the variable "%UP%"'],
+      ["public\\uploads", 'If you mean "public/uploads",'],
+      ["#cache", "comment"],
+    ]) {
+      expect(() => read(name, text), text).toThrow(said);
+      expect(read(name, JSON.stringify([text]))).toEqual([text]);
+      expect(sharedFlag(text)).toBe(`--shared '${JSON.stringify([text])}'`);
+    }
+    for (const path of ["app/[...slug]", "app/(shop)/@modal", "a~", "c#", "100%"])
+      expect(read(name, path)).toEqual([path]);
+  });
+
+  test("a bad value of a list is shown as it was typed", () => {
+    for (const text of ["/up", '["ok", "/up"]']) expect(() => read("shared", text)).toThrow(/, but is "\/up"\.$/);
+  });
+
+  test("--url is one URL", () => {
+    for (const text of [
+      "http://a/, http://b/",
+      "http://a/,https://b/",
+      "http://a/;HTTP://b",
+      "http://a/ b",
+      "http://a/\nb",
+    ])
+      expect(() => read("url", text), text).toThrow("Give one URL");
+    for (const text of ["http://a/b,c%20d", "http://a/?to=http://b/"]) expect(read("url", ` ${text}\n`)).toBe(text);
+  });
+
+  test.runIf(route !== "flag")("no part of a comment is a value", () => {
+    for (const [name, before, comment] of [
+      ["allow", "studio.env\n", "# staging.env, production.env"],
+      ["allow", "studio.env ", "# staging.env, production.env"],
+      ["allow", "studio.env,", "#staging.env,production.env"],
+      ["shared", "uploads\r\n  ", "# cache, logs"],
+      ["writable", "", "## cache, logs ##"],
+      ["exclude", "\uFEFF", "#*.map, *.sql"],
+      ["exclude", "", "# *.map, *.sql"],
+    ]) {
+      expect(() => read(name, `${before}${comment}\r\nlast`)).toThrow(`has the comment "${comment}"`);
+    }
+    expect(() => read("target", "a@h:/a\n# b:hunter2@h:/b, c@h:/c")).toThrow(/^(?!.*hunter2).*has a comment/s);
+    const globs = ["#*#", ".#*", "#*", "\\#a", "/a\\ #b"];
+    expect(read("exclude", globs.join(", "))).toEqual(globs);
+    expect(read("exclude", '["# a, b"]')).toEqual(["# a, b"]);
   });
 
   test("--allow is read as --exclude is", async () => {

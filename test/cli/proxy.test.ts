@@ -40,3 +40,11 @@ test("with no check, the proxy counts only for a job that may call GitLab", asyn
   await expectInvalid("HTTPS_PROXY", site.rollback(2));
   expect(site.kept()).toEqual([1, 2]);
 });
+
+test("a socks5h proxy is told the scheme to write", async () => {
+  const env = { PAWL_NO_CHECK: "", PAWL_URL: "http://127.0.0.1:1", HTTPS_PROXY: "socks5h://ann:hunter2@127.0.0.1:1" };
+  const site = await makeLiveSite({ env });
+  const { message } = await expectOutcome("invalid", site.publish(1));
+  expect(message).toContain("Write socks5:// for socks5h://");
+  expect(message).not.toContain("hunter2");
+});

@@ -30,7 +30,7 @@ test("an app may rewrite the built files of a writable path, and that reaches no
 test("writable paths are made if missing, for the root's group, and are deleted with their release", async () => {
   const site = await makeLiveSite();
   const paths = ["var/cache", "[t]mp *", "uploads"];
-  await site.ship(1, {}, "--writable", "./var/cache/", "--writable", paths[1], "--writable", paths[2]);
+  await site.ship(1, {}, "--writable", "./var/cache/", "--writable", JSON.stringify(paths.slice(1)));
   for (const path of paths) {
     expect(statSync(site.path("current", path)).gid).toBe(webUid);
     await site.as.web(`cd 'current/${path}'; umask 002; mkdir deep; echo cached >deep/file`);
@@ -43,7 +43,7 @@ test("writable paths are made if missing, for the root's group, and are deleted 
 
 test("a writable path covers no name that only looks like it", async () => {
   const site = await makeLiveSite();
-  const { release } = await site.ship(1, {}, "--writable", "cache", "--writable", "t*");
+  const { release } = await site.ship(1, {}, "--writable", "cache", "--writable", '["t*"]');
   await site.as.deploy(
     "cd current; mkdir cache2 conf/cache tmp; printf kept | tee cache.db {cache2,conf/cache,tmp}/file",
   );

@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import { expect, test } from "vitest";
+import { checkLayout } from "../../src/release/layout.ts";
 import { pieceBytes } from "../../src/release/read.ts";
 import { scanBuild } from "../../src/release/scan.ts";
 import { pawl, scratch } from "../rig/pawl.ts";
@@ -34,6 +35,17 @@ test("credential files are refused by name, at any depth and in any case, all in
   const tree = Object.fromEntries(names.map((name) => [name, "x"]));
   expect(await refused({ ...tree, "key.pem": rsa })).toEqual([...names, "key.pem"].sort());
   expect(await refused(tree, { allow: names.slice(1) })).toEqual([names[0]]);
+});
+
+test("a page may have the name of a file of secrets, and an editor's backup may not", async () => {
+  const pages = ["process.env", "import.meta.env", "terraform.tfvars", "terraform.tfstate", "env.staging"];
+  const harmless = ["env.js", "env.production.js", "process.env.swf", "index.html~", "a.bak", ".a.swp"];
+  const names =
+    `prod.env~ prod.tfvars.bak .production.env.swp env.production a/env.local.old .env.staging.swo #prod.env#
+    prod.env.~1~ prod.env.local.save .htpasswd.bak config/.master.key.swp process.env/a.env`.split(/\s+/);
+  const files = [...pages.map((page) => `${page}/index.html`), ...harmless, ...names, ".env/a", ".git.old/a"];
+  const tree = { ...Object.fromEntries(files.map((name) => [name, "x"])), ".npmrc~": "_authToken=abc" };
+  expect(await refused(tree)).toEqual([...names, ".env", ".git.old", ".npmrc~"].sort());
 });
 
 test("a tool's settings are refused when they hold a token", async () => {
@@ -157,4 +169,11 @@ test("a file that is built and shared is not offered --allow, which would only c
   const { message } = await scanBuild(dir, { exclude: [], allow: [], shared: [".env"] }).catch((error) => error);
   expect(message).toMatch(/server's copy.* --exclude \/\.env$/);
   expect(message).not.toContain("--allow");
+});
+
+test("a shared directory may have the name of a file of secrets", () => {
+  const tree = { directory: ".", directories: ["process.env"], files: [], links: [] };
+  const share = (path) => () => checkLayout(tree, { shared: [path], allow: [] });
+  for (const path of ["process.env", "a.env/", "a.env/uploads"]) expect(share(path)).not.toThrow();
+  for (const path of ["a.env", "a.env~", ".ssh/", ".git/a"]) expect(share(path)).toThrow("looks private");
 });

@@ -168,6 +168,9 @@ describe("--exclude", () => {
     ["*.{map,wasm}", "a/new\nline.wasm", "app.js.map"],
     ["(a)+$.css", "b/(a)+$.css", "b/aa.css"],
     ["\\e\nb.mjs", "e\nb.mjs", "e.mjs"],
+    ["assets/admin-*.js", "assets/admin-B7xK2mQ9.js.gz", "assets/admin-B7xK2mQ9.js.map.gz"],
+    ["/a.css", "a.css.br", "a.css.brand.css"],
+    ["/private", "private/a.wasm.zst", "private/dump.sql.gz"],
     ["last.js", "last.js", "first.js", many],
   ])("%j withdraws for %j, and not for %j", async ([glob, named, other, more = []]) => {
     const site = await makeLiveSite({ keep: 10 });
