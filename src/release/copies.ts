@@ -3,7 +3,8 @@ import { lstatSync } from "node:fs";
 
 const endings: readonly string[] = ["gz", "br", "zst"];
 
-/** A pattern for what a copy's name has after its file's. */
+/** What a copy's name has after its file's, as a glob and as a pattern. */
+export const copyGlob: string = `.{${endings.join(",")}}`;
 export const copyEnding: string = String.raw`\.(?:${endings.join("|")})`;
 const copyName: RegExp = new RegExp(`(?<=[^/])${copyEnding}$`);
 

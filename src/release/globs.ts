@@ -2,7 +2,7 @@ import type Picomatch from "picomatch";
 import { invalid } from "../base/outcome.ts";
 import { loadedLater } from "../base/serving.ts";
 import { quote, shellWord } from "../base/text.ts";
-import { copyEnding } from "./copies.ts";
+import { copyEnding, copyGlob } from "./copies.ts";
 
 /** PCRE refuses a pattern that compiles to more than 64 KiB. */
 const maxPatternLength: number = 8000;
@@ -24,14 +24,13 @@ export function firstMatch(glob: string, paths: readonly string[]): string | und
 
 /** Patterns for grep -P, which match the scripts, styles, fonts and wasm files that the globs do, and their copies. */
 export function withdrawalPatterns(globs: readonly string[]): string[] {
-  const end = `(?:${copyEnding})?$`;
-  return patternsForGrep(globs, `(?=.*${endingIn(loadedLater, end)})`, end);
+  return patternsForGrep(globs, `(?=.*${loadedLater.replace(/\$$/, "")}(?:${copyEnding})?$)`, [copyGlob]);
 }
 
 /** Patterns for grep -P, which match the paths that the globs do and that meet the condition. */
-export function patternsForGrep(globs: readonly string[], condition: string = "", end: string = "$"): string[] {
+export function patternsForGrep(globs: readonly string[], condition: string = "", endings: string[] = []): string[] {
   const groups: string[] = [];
-  for (const source of globs.map((glob): string => forPcre(compile(glob, end)))) {
+  for (const source of globs.map((glob): string => forPcre(compile(glob, endings)))) {
     const joined = `${groups.at(-1)}|${source}`;
     if (groups.length > 0 && joined.length <= maxPatternLength) groups[groups.length - 1] = joined;
     else groups.push(source);
@@ -59,7 +58,7 @@ export function flagsFor(flag: "--exclude" | "--allow", paths: readonly string[]
   return flagsWith(flag, paths.map(globFor));
 }
 
-/** The flag that shares this path. Only a JSON list can say that a space, a comma or a pattern's sign is part of a name. */
+/** The flag that shares this path. Only a JSON list can say that a space, a comma or a star is part of a name. */
 export function sharedFlag(path: string): string {
   return `--shared ${shellWord(/[\s,;*?{}$%\\]|^[~#[]/.test(path) ? JSON.stringify([path]) : path)}`;
 }
@@ -68,12 +67,8 @@ export function flagsWith(flag: "--exclude" | "--allow", globs: readonly string[
   return globs.map((glob: string): string => `${flag} ${shellWord(glob)}`).join(" ");
 }
 
-/** A pattern that ends in `$`, with another end. */
-function endingIn(pattern: string, end: string): string {
-  return pattern.slice(0, -1) + end;
-}
-
-function compile(glob: string, end: string = "$"): string {
+/** It also matches a path that has one of the endings after it. */
+function compile(glob: string, endings: readonly string[] = []): string {
   // Loaded here, because most runs have no globs and should not wait for it.
   const picomatch: typeof Picomatch = require("picomatch");
   // picomatch would read these as a regular expression, and paths such as app/(admin) are common.
@@ -85,8 +80,7 @@ function compile(glob: string, end: string = "$"): string {
   const anchored = plain.includes("/") ? plain.replace(/^\.?\/+/, "") : `**/${plain}`;
   const options = { dot: true, nonegate: true, noextglob: true, strictBrackets: true, debug: true };
   try {
-    const sourceOf = (form: string): string => picomatch.makeRe(form, options).source;
-    return `${endingIn(sourceOf(anchored), end)}|${sourceOf(`${anchored}/**`)}`;
+    return ["", "/**", ...endings].map((end): string => picomatch.makeRe(anchored + end, options).source).join("|");
   } catch {
     throw invalid(
       `The glob ${quote(glob)} is malformed.\nClose its brackets and braces, or put a backslash before them.`,

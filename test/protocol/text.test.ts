@@ -64,7 +64,8 @@ test("paths and names with shell codes are used as they are", async () => {
   Object.assign(site.env, { PAWL_PROJECT: shell, PAWL_STREAM: shell });
   const old = writeTree(join(site.dir, `old ${shell}`), { "index.html": "old" });
   expect(await site.run("init", "--generation", 1, "--adopt", old)).toMatchObject({ outcome: "done" });
-  const flags = [`--web-root=${shell}`, `--shared=${JSON.stringify([`${shell}2/`])}`, `--exclude=${shell}3`];
+  const glob = `/${shell.replace(/[ ;]/g, "\\$&")}3`;
+  const flags = [`--web-root=${shell}`, `--shared=${JSON.stringify([`${shell}2/`])}`, `--exclude=${glob}`];
   expect(await site.publish(2, { [`${shell}/index.html`]: "new" }, ...flags)).toMatchObject({ outcome: "accepted" });
   expect(readFileSync(join(root, "current", shell, "index.html"), "utf8")).toBe("new");
   expect(await site.run("status")).toMatchObject({ project: shell, stream: shell });

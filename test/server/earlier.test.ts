@@ -169,6 +169,7 @@ describe("--exclude", () => {
     ["(a)+$.css", "b/(a)+$.css", "b/aa.css"],
     ["\\e\nb.mjs", "e\nb.mjs", "e.mjs"],
     ["assets/admin-*.js", "assets/admin-B7xK2mQ9.js.gz", "assets/admin-B7xK2mQ9.js.map.gz"],
+    ["admin.js", "x/admin.js.gz", "x/admin.jsx.gz"],
     ["/a.css", "a.css.br", "a.css.brand.css"],
     ["/private", "private/a.wasm.zst", "private/dump.sql.gz"],
     ["last.js", "last.js", "first.js", many],
