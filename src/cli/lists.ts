@@ -37,13 +37,13 @@ const severalPaths: RegExp = anyOf(
 
 /** The values of a repeated flag in a variable: a JSON list, one a line, or between commas. */
 export function splitList(text: string, source: string, kind: ListKind): unknown[] {
-  const items = yamlList(text) ?? splitPlainList(text.trim(), source, kind);
+  const items = listedItems(text, source, kind) ?? splitPlainList(text.trim(), source, kind);
   return items.filter((item: unknown): boolean => String(item).trim() !== "");
 }
 
 /** What one use of a repeated flag holds: one value, or a JSON list of strings. */
 export function splitArgument(text: string, source: string, kind: ListKind): unknown[] {
-  const listed = /^\s*\[\s*"/.test(text) && yamlList(text);
+  const listed = /^\s*\[\s*"/.test(text) && listedItems(text, source, kind);
   if (listed) return listed;
   requireOneValue(text.trim(), source, kind);
   return [text];
@@ -57,6 +57,14 @@ export function yamlList(text: string): unknown[] | undefined {
   const list = parseJson(text.trim().replace(/\\./g, (escaped: string): string => (escaped === "\\#" ? "#" : escaped)));
   if (!Array.isArray(list)) return undefined;
   return list.flat(Infinity).map((item: unknown): unknown => (typeof item === "object" ? item : String(item)));
+}
+
+/** A component's YAML list arrives as JSON too, so even there a path that ends in a star is taken for a pattern. */
+function listedItems(text: string, source: string, kind: ListKind): unknown[] | undefined {
+  const items = yamlList(text);
+  const pattern = kind === "paths" && items?.find((item: unknown): boolean => /(^|\/)\*+\/?$/.test(String(item)));
+  if (pattern) throw invalid(`${source} ${quote(String(pattern))} is a pattern, but must be a path.\nName the directory.`);
+  return items;
 }
 
 function splitPlainList(text: string, source: string, kind: ListKind): string[] {

@@ -28,6 +28,8 @@ export function decodeWholeFile(content: Buffer): Buffer | undefined {
 /** Whether these bytes are what a key has between its BEGIN and END lines. */
 export function isBareKey(key: Buffer): boolean {
   if (key.toString("latin1", 0, 15) === "openssh-key-v1\0") return true;
+  // DER starts with this. Trying a file costs most of a millisecond, and a list of numbers is base64 too.
+  if (key[0] !== 0x30) return false;
   return (["pkcs8", "pkcs1", "sec1"] as const).some((type): boolean => {
     try {
       return createPrivateKey({ key, format: "der", type }).type === "private";

@@ -124,3 +124,8 @@ test("verify passes while the site makes and removes directories in a writable p
   await busy;
   expect(outcomes).toEqual(["done", "done", "done"]);
 });
+
+test.for(["--shared", "--writable"])("%s takes no pattern from a YAML list either", async (flag) => {
+  const site = await makeLiveSite();
+  expect((await expectOutcome("invalid", site.stage(1, {}, flag, '["uploads/*"]'))).message).toContain("pattern");
+});
