@@ -63,7 +63,8 @@ export function yamlList(text: string): unknown[] | undefined {
 function listedItems(text: string, source: string, kind: ListKind): unknown[] | undefined {
   const items = yamlList(text);
   const pattern = kind === "paths" && items?.find((item: unknown): boolean => /(^|\/)\*+\/?$/.test(String(item)));
-  if (pattern) throw invalid(`${source} ${quote(String(pattern))} is a pattern, but must be a path.\nName the directory.`);
+  if (pattern)
+    throw invalid(`${source} ${quote(String(pattern))} is a pattern, but must be a path.\nName the directory.`);
   return items;
 }
 

@@ -75,8 +75,7 @@ describe.each(Object.entries(routes))("by %s", (route, give) => {
 
   test.each(["shared", "writable"])("--%s takes no pattern or variable for a name, but in a JSON list", (name) => {
     for (const [text, said] of [
-      ["public/uploads/*", 'If you mean "public/uploads",'],
-      ["cache/**", 'If you mean "cache",'],
+      ["public/uploads/*.jpg", 'If you mean "public/uploads",'],
       ["data/?/*.db", 'If you mean "data",'],
       ["*.db", "Name each path"],
       ["var/{cache,log}", "Name each path"],
@@ -91,6 +90,10 @@ describe.each(Object.entries(routes))("by %s", (route, give) => {
       expect(() => read(name, text), text).toThrow(said);
       expect(read(name, JSON.stringify([text]))).toEqual([text]);
       expect(sharedFlag(text)).toBe(`--shared '${JSON.stringify([text])}'`);
+    }
+    for (const directory of ["public/uploads", "cache"]) {
+      expect(() => read(name, `${directory}/**`)).toThrow(`If you mean "${directory}",`);
+      expect(() => read(name, JSON.stringify([`${directory}/*`]))).toThrow("is a pattern");
     }
     for (const path of ["app/[...slug]", "app/(shop)/@modal", "a~", "c#", "100%"])
       expect(read(name, path)).toEqual([path]);
