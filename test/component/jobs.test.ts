@@ -143,7 +143,9 @@ test("shell and YAML syntax in inputs, a branch's name and a reason stays text",
   const hostile = `'"; touch ${canary}; \`touch ${canary}\` $(touch ${canary}) #: {&a}`;
   const dir = `--${hostile}`;
   const build = { stage: "build", script: ["true"] };
-  const ci = including([{ ...vps.inputs, dir, exclude: hostile, allow: hostile }], { build });
+  // Only in a JSON list is a # part of a name.
+  const globs = JSON.stringify([hostile]);
+  const ci = including([{ ...vps.inputs, dir, exclude: globs, allow: globs }], { build });
   const project = await createProject(ci, { variables: secretsOf({ production: vps }) });
   await click(project.pipeline(101), "init");
   for (const id of [101, 102]) {

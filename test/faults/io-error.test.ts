@@ -25,7 +25,7 @@ printf() {
 
 // Commands that may have nothing to write, writes that have a second way, and those that no outcome depends on.
 const harmless =
-  /^(mkdir -p|cut|sort|xargs|rm) |^printf .* write_file | (with_inode|place_hook_files|write_life|write_earlier|search_earlier|name_holder|probe_tools|keep_up) /;
+  /^(mkdir -p|cut|sort|xargs|rm) |^printf .* (write_file|printf lock) | (with_inode|place_hook_files|write_role|inspect_and_relist|write_earlier|search_earlier|probe_tools|keep_up) /;
 
 const names = sampleOf(Object.keys(scenarios), /^(publish|rollback)$/);
 

@@ -27,7 +27,8 @@ async function publishAll(site, ...ids) {
 /**
  * `prepare` sets the scene and gives the command to be struck. `pages` are the pipelines that may be live afterwards,
  * and `floor` is the number that must stay shut out whatever happens. `extra` is what else the last of them holds,
- * and `expectAlways` is for the moment after the fault as well as for the settled root.
+ * `next` is the build and flags of a later publish, and `expectAlways` is for the moment after the fault as well as for
+ * the settled root.
  */
 export const scenarios = {
   publish: {
@@ -41,6 +42,7 @@ export const scenarios = {
   "publish of an app": {
     pages: [101, 102],
     floor: 101,
+    next: [{ ...build(999), "data/seed": "seed" }, "--shared", "data"],
     extra: { compiled: "by the hook\n", cache: {}, data: { link: "../../shared/data" } },
     async prepare(site) {
       await publishAll(site, 99);
@@ -161,7 +163,7 @@ export async function setUp(scenario) {
   const expectWaysOut = async () => {
     const status = await site.run("status");
     expect(status.outcome).toBe("blocked");
-    expect(status.message).toContain(`The root is ${status.state}`);
+    expect(status.message).toMatch(new RegExp(`The root (".*" )?is ${status.state}`));
     expect((await ask(site, { command: "publish", pipeline: 999 }))[0].outcome).toBe("blocked");
     const blanks = { NAME: "test", N: scenario.floor };
     const suggested = Array.from(status.message.matchAll(/pawl ((?:recover|init)(?: --\w+| [A-Z]+| "…")*)/g), (found) =>
@@ -184,7 +186,7 @@ export async function setUp(scenario) {
     if (proved.has(shape)) return state;
     proved.add(shape);
     await (state === "settled" ? expectSound() : expectWaysOut());
-    expect((await site.publish(999)).outcome).toBe("accepted");
+    expect((await site.publish(999, ...(scenario.next ?? []))).outcome).toBe("accepted");
     expect(earlierOf(site)).toEqual(pastOf(site));
     scenario.expectAlways?.(site);
     // What the fault left half done has been cleared away.
