@@ -8,7 +8,7 @@ import { blockFor, builders, servers } from "./rig.ts";
 const longHost = `${"a".repeat(63)}.${"b".repeat(63)}.example.com`;
 
 describe.each(servers)("%s", (server) => {
-  const odd = `my site; #1 'é' (b)${server === "nginx" ? " * [a]" : ""}`;
+  const odd = `my site;#1 'é' (b)${server === "nginx" ? " * [a]" : ""}`;
   const serve = (host, rest) =>
     startBlock(server, (port) => builders[server](blockFor(`http://${host}:${port}`, rest)));
 
